@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(loam VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LOAM_TESTS "Build the tests" ON)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+loam_add_layers()
+
+if(LOAM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

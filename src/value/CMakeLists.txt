@@ -1,0 +1,1 @@
+loam_library(value USES base LINKS deps::mpfr)
