@@ -35,8 +35,9 @@ enum class FileKind : unsigned char { missing, regular, directory, other };
 
 [[nodiscard]] std::string read_file(const std::string& path);
 [[nodiscard]] std::optional<std::string> read_file_if_present(const std::string& path);
-/// Reads to the end, from the current offset. `name` is for messages.
-[[nodiscard]] std::string read_all(int fd, std::string_view name);
+/// Reads from the current offset to the end, or `limit` bytes. `name` is for messages.
+[[nodiscard]] std::string read_all(int fd, std::string_view name,
+                                   std::size_t limit = std::string::npos);
 void write_all(int fd, std::string_view bytes, std::string_view name);
 
 enum class Durability : unsigned char { cached, synced };

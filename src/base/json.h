@@ -47,6 +47,7 @@ class JsonDocument {
 
  private:
   struct Storage;
+  class Reader;
   std::shared_ptr<const Storage> storage_;
   const Json* root_ = nullptr;
 };
@@ -79,6 +80,8 @@ class JsonWriter {
  private:
   void separate();
   void new_line();
+  JsonWriter& colon();
+  JsonWriter& token(std::string_view text);
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
 

@@ -8,6 +8,8 @@ namespace loam {
 
 [[nodiscard]] bool is_ascii(std::string_view text);
 [[nodiscard]] bool is_valid_utf8(std::string_view text);
+/// The offset of the first byte that is not UTF-8, or the size of the text.
+[[nodiscard]] std::size_t valid_utf8_length(std::string_view text);
 /// Normalisation form C. Bytes that are not UTF-8 pass through.
 [[nodiscard]] std::string to_nfc(std::string text);
 
