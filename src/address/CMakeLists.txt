@@ -1,0 +1,1 @@
+loam_library(address USES hcl)

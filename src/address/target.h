@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "address/address.h"
+#include "hcl/traversal.h"
+
+namespace loam::address {
+
+/// A module, resource or instance, as `-target`, `moved` and the state commands name them.
+/// Without a key, the last part stands for all its instances.
+struct Target {
+  ModuleInstance module;
+  std::optional<Resource> resource;
+  InstanceKey key;  // Of the resource.
+
+  [[nodiscard]] bool contains(const Instance& instance) const;
+  [[nodiscard]] std::string text() const;
+  friend auto operator<=>(const Target&, const Target&) = default;
+};
+
+/// These give nothing after adding an error.
+[[nodiscard]] std::optional<Target> read_target(const hcl::Traversal& traversal,
+                                                Diagnostics& diagnostics);
+[[nodiscard]] std::optional<Target> parse_target(std::string_view text, Diagnostics& diagnostics);
+[[nodiscard]] std::optional<Instance> parse_instance(std::string_view text,
+                                                     Diagnostics& diagnostics);
+
+}  // namespace loam::address

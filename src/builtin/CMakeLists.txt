@@ -1,0 +1,1 @@
+loam_library(builtin USES provider state)

@@ -1,0 +1,1 @@
+loam_library(config USES address functions)

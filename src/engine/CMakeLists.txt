@@ -1,0 +1,1 @@
+loam_library(engine USES config event functions provider provisioner)

@@ -1,0 +1,1 @@
+loam_library(event USES plan)

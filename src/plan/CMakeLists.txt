@@ -1,0 +1,1 @@
+loam_library(plan USES schema state)

@@ -1,0 +1,1 @@
+loam_library(provider USES schema state)

@@ -1,0 +1,1 @@
+loam_library(schema USES hcl)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "address/provider.h"
+#include "state/checks.h"
+#include "value/path.h"
+
+namespace loam::state {
+
+/// The addresses of configuration resources, sorted. Instances of one resource share a list.
+using Dependencies = std::shared_ptr<const std::vector<std::string>>;
+
+/// One remote object, as its provider last described it. Needs no schema to be read or written.
+struct Object {
+  bool tainted = false;
+  std::int64_t schema_version = 0;
+  std::string attributes;                              // JSON.
+  std::map<std::string, std::string> flat_attributes;  // Instead, from very old states.
+  std::vector<Path> sensitive_paths;
+  std::string private_data;   // Raw bytes.
+  Dependencies dependencies;  // Null for none.
+  bool create_before_destroy = false;
+};
+/// Objects are immutable and shared, so copying a state copies no attributes.
+using ObjectPtr = std::shared_ptr<const Object>;
+
+struct Instance {
+  ObjectPtr current;
+  std::map<std::string, ObjectPtr> deposed;  // By a key of eight hex digits.
+  address::InstanceKey provider_key;         // Where the provider has `for_each`.
+
+  [[nodiscard]] bool empty() const { return !current && deposed.empty(); }
+};
+
+struct Resource {
+  address::ProviderConfig provider;
+  std::map<address::InstanceKey, Instance> instances;
+};
+
+struct Output {
+  Value value;  // Without marks.
+  bool sensitive = false;
+  std::string deprecated;
+};
+
+/// Not thread-safe.
+struct State {
+  std::string lineage;  // Empty until first stored.
+  std::uint64_t serial = 0;
+  std::map<address::AbsResource, Resource> resources;
+  std::map<std::string, Output> outputs;  // Of the root module.
+  std::vector<CheckResult> checks;
+
+  [[nodiscard]] const Instance* find(const address::Instance& address) const;
+  /// An empty instance is removed, and its resource too if no other is left.
+  void put(const address::Instance& address, const address::ProviderConfig& provider,
+           Instance instance);
+  [[nodiscard]] bool empty() const { return resources.empty() && outputs.empty(); }
+};
+
+/// An object's attributes as a value of its schema's type, with its sensitive paths marked.
+ValueResult decode_object(const Object& object, Type type);
+
+}  // namespace loam::state
