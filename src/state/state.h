@@ -56,6 +56,10 @@ struct State {
   std::map<std::string, Output> outputs;  // Of the root module.
   std::vector<CheckResult> checks;
 
+  std::string written_by;  // The `terraform_version` that was read, if any.
+  /// A hint that other engines erase: the versions that last wrote the objects.
+  std::map<address::Provider, std::string> provider_versions;
+
   [[nodiscard]] const Instance* find(const address::Instance& address) const;
   /// An empty instance is removed, and its resource too if no other is left.
   void put(const address::Instance& address, const address::ProviderConfig& provider,

@@ -1,0 +1,1 @@
+loam_library(backend USES state LINKS deps::zlib)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/diagnostic.h"
+#include "base/json.h"
+#include "state/state.h"
+
+// State format 4, as OpenTofu writes it.
+namespace loam::state {
+
+/// Takes any encoding that `decode_text` does; no bytes at all are an empty state. Gives nothing,
+/// after an error that shows `name`, if the state is damaged, encrypted, too old or too new.
+[[nodiscard]] std::optional<State> read_state(std::string bytes, std::string_view name,
+                                              Diagnostics& diagnostics);
+
+/// The indented form is that of a state file, with a final newline.
+[[nodiscard]] std::string write_state(const State& state,
+                                      JsonWriter::Style style = JsonWriter::Style::indented);
+
+/// Whether they have the same resources, outputs and checks. Lineage, serial and hints do not
+/// count, and neither does white space in attributes.
+[[nodiscard]] bool same_content(const State& a, const State& b);
+
+}  // namespace loam::state
