@@ -1,0 +1,1 @@
+loam_library(install USES config lockfile state LINKS deps::zlib)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "address/provider.h"
+#include "base/diagnostic.h"
+#include "base/environment.h"
+
+namespace loam::install {
+
+/// One place that providers may come from.
+struct Method {
+  enum class Kind : std::uint8_t { filesystem_mirror, network_mirror, oci_mirror, direct };
+
+  Kind kind = Kind::filesystem_mirror;
+  std::string location;                    // A folder or URL.
+  std::vector<address::Provider> include;  // A part may be `*`. Empty stands for all.
+  std::vector<address::Provider> exclude;
+
+  [[nodiscard]] bool serves(const address::Provider& provider) const;
+};
+
+/// The settings of `.tofurc`, `.terraformrc` and the environment that concern providers.
+/// Relative folders are taken from the root module.
+struct CliConfig {
+  std::vector<Method> methods;  // Those of `provider_installation`, or else the implied ones.
+  bool implied = false;         // A provider that a folder holds is then sought nowhere else.
+  std::map<address::Provider, std::string> dev_overrides;  // To folders.
+  std::string plugin_cache_directory;
+  bool plugin_cache_may_break_lock_file = false;
+  std::string hash_cache_directory;  // Absolute. Empty if the user has no cache folder.
+};
+
+/// A relative `TF_CLI_CONFIG_FILE` is taken from `start_directory`.
+[[nodiscard]] CliConfig load_cli_config(const Environment& environment,
+                                        const std::string& start_directory,
+                                        Diagnostics& diagnostics);
+
+}  // namespace loam::install

@@ -1,0 +1,1 @@
+loam_library(lockfile USES address)
