@@ -1,0 +1,197 @@
+#include "cli/dispatch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/strings.h"
+#include "base/version.h"
+#include "cli/command.h"
+#include "cli/help.h"
+
+namespace loam::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr int status_no_command = 127;
+
+/// Commands of OpenTofu that are refused by name for as long as the table lacks them.
+constexpr std::string_view opentofu_commands[] = {"login", "logout", "providers lock",
+                                                  "providers mirror", "test"};
+
+bool is_help_word(std::string_view word) {
+  return word == "-help" || word == "--help" || word == "-h";
+}
+
+bool is_version_word(std::string_view word) {
+  return word == "-version" || word == "--version" || word == "-v";
+}
+
+const CommandEntry* find_command(std::string_view name) {
+  const auto found = std::ranges::find(command_table(), name, &CommandEntry::name);
+  return found == command_table().end() ? nullptr : &*found;
+}
+
+bool is_command_group(const std::string& name) {
+  const std::string prefix = name + " ";
+  return std::ranges::any_of(
+      command_table(), [&](const CommandEntry& entry) { return entry.name.starts_with(prefix); });
+}
+
+void change_directory(Invocation& invocation, std::string_view option) {
+  const std::size_t equals = option.find('=');
+  const std::string_view given = equals == std::string_view::npos ? "" : option.substr(equals + 1);
+  const std::string target = invocation.path(given);
+  if (!given.empty() && file_kind(target) == FileKind::directory) {
+    invocation.enter(target);
+    return;
+  }
+  invocation.diagnostics.error("invalid-chdir"_code, "Invalid -chdir option")
+      .because(given.empty() ? "It names no folder."
+                             : fmt::format("{} is no folder.", quote(given)))
+      .fix("Write it as -chdir=DIR, before the command.");
+}
+
+/// Acts on the options before the command and removes them. `-help` and the view flags move
+/// behind the command, where they mean the same.
+void take_global_options(Invocation& invocation, Words& words) {
+  const auto first = std::ranges::find_if(words, [](auto& word) { return !word.starts_with('-'); });
+  const Words options(words.begin(), first);
+  words.erase(words.begin(), first);
+  for (const std::string& option : options) {
+    if (option.starts_with("-chdir") || option.starts_with("--chdir")) {
+      change_directory(invocation, option);
+    } else if (is_version_word(option)) {
+      words.insert(words.begin(), "version");
+    } else {
+      words.push_back(option);
+    }
+  }
+}
+
+/// Removes the command's one or two words. Empty if there are none.
+std::string take_command_name(Words& words) {
+  std::string name;
+  while (!words.empty() && !words.front().starts_with('-') &&
+         (name.empty() || is_command_group(name))) {
+    std::string longer = name.empty() ? words.front() : fmt::format("{} {}", name, words.front());
+    const bool is_operand = find_command(name) != nullptr && find_command(longer) == nullptr &&
+                            std::ranges::count(opentofu_commands, longer) == 0;
+    if (is_operand) break;
+    name = std::move(longer);
+    words.erase(words.begin());
+  }
+  return name;
+}
+
+void report_unknown_command(const std::string& name, Diagnostics& diagnostics) {
+  if (std::ranges::count(opentofu_commands, name) != 0) {
+    diagnostics.error("unsupported-command"_code, "Unsupported command")
+        .because(fmt::format("Loam does not have OpenTofu's command {}.", quote(name)))
+        .fix("Run it with OpenTofu, which can work in the same directory.");
+    return;
+  }
+  Words known;
+  for (const CommandEntry& entry : command_table()) {
+    known.emplace_back(entry.name);
+    known.emplace_back(split(entry.name, ' ').front());
+  }
+  diagnostics.error("unknown-command"_code, "Unknown command")
+      .because(fmt::format("Loam has no command {}.", quote(name)))
+      .fix(did_you_mean(name, known, "Run \"loam -help\" for the list of commands."));
+}
+
+/// `TF_CLI_ARGS_name`, then `TF_CLI_ARGS`, go before what was typed, which therefore wins.
+void add_environment_words(Invocation& invocation, const std::string& name, Words& words) {
+  const std::string suffix = replace_all(replace_all(name, " ", "_"), "-", "_");
+  for (const std::string& variable : {std::string("TF_CLI_ARGS"), "TF_CLI_ARGS_" + suffix}) {
+    if (const auto extra = split_words(invocation.environment.get(variable))) {
+      words.insert(words.begin(), extra->begin(), extra->end());
+      continue;
+    }
+    invocation.diagnostics.error("malformed-cli-args"_code, fmt::format("Invalid {}", variable))
+        .because("It ends inside quotes or after a backslash.")
+        .fix("Quote its arguments as a shell would.");
+  }
+}
+
+void check_operands(const std::string& name, const Command& command, const Words& operands,
+                    Diagnostics& diagnostics) {
+  const std::string usage =
+      fmt::format("Write it as: loam {} [options] {}", name, command.operands);
+  if (operands.size() < command.min_operands) {
+    diagnostics.error("missing-operand"_code, "Missing command line argument")
+        .because(fmt::format("This command needs {}.", command.operands))
+        .fix(usage);
+  } else if (operands.size() > command.max_operands) {
+    const std::string& extra = operands[command.max_operands];
+    const bool is_flag = extra.starts_with('-');
+    diagnostics.error("extra-operand"_code, std::string(command.extra_operand_summary))
+        .because(is_flag ? fmt::format("{} comes after an argument, where options have ended.",
+                                       quote(split(extra, '=').front()))
+                         : fmt::format("There is no place for {}.", quote(extra)))
+        .fix(command.max_operands == 0 && !is_flag
+                 ? "To work in another folder, put -chdir=DIR before the command."
+                 : std::string(trim(usage)));
+  }
+}
+
+int run_command(Invocation& invocation, const CommandEntry& entry, Words words) {
+  const std::string name(entry.name);
+  const Command command = entry.declare();
+  if (std::any_of(words.begin(), std::ranges::find(words, "--"), is_help_word)) {
+    invocation.terminal.out(command_help(name, command));
+    return 0;
+  }
+  add_environment_words(invocation, name, words);
+  invocation.arguments =
+      Arguments::parse(combine({command.flags, view_flags()}), words, invocation.diagnostics);
+  invocation.json_events = command.json_events && invocation.arguments.on("json");
+  if (invocation.failed()) return 1;
+  check_operands(name, command, invocation.arguments.operands(), invocation.diagnostics);
+  if (invocation.failed()) return 1;
+  invocation.log().core(
+      fmt::format("Loam {} runs {} in {}", loam_version, quote(name), invocation.directory));
+  return command.run(invocation);
+}
+
+int route(Invocation& invocation, Words words) {
+  // Errors from before the command's flags are parsed must honour this one too.
+  if (std::ranges::count(words, "-no-color") != 0) {
+    invocation.arguments =
+        Arguments::parse(view_flags(), Words{"-no-color"}, invocation.diagnostics);
+  }
+  take_global_options(invocation, words);
+  if (invocation.failed()) return 1;
+  const std::string name = take_command_name(words);
+  if (const CommandEntry* entry = find_command(name)) {
+    return run_command(invocation, *entry, std::move(words));
+  }
+  if (!name.empty() && !is_command_group(name)) {
+    report_unknown_command(name, invocation.diagnostics);
+    return 1;
+  }
+  if (std::ranges::any_of(words, is_help_word)) {
+    invocation.terminal.out(overview_help(name));
+    return 0;
+  }
+  invocation.terminal.err(overview_help(name));
+  return name.empty() ? status_no_command : 1;
+}
+
+}  // namespace
+
+int dispatch(Invocation& invocation, std::vector<std::string> words) {
+  int status = 1;
+  try {
+    status = route(invocation, std::move(words));
+  } catch (const std::exception& failure) {
+    invocation.diagnostics.error("command-failed"_code, "Command failed")
+        .because(fmt::format("Loam could not go on: {}.", failure.what()));
+  }
+  return invocation.finish(status);
+}
+
+}  // namespace loam::cli

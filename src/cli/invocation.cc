@@ -1,0 +1,169 @@
+#include "cli/invocation.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include "base/file.h"
+#include "base/strings.h"
+#include "render/diagnostics.h"
+#include "render/text.h"
+
+namespace loam::cli {
+
+Invocation::Invocation(std::string program_name, std::string working_directory,
+                       Environment variables, Terminal::Streams standard_streams)
+    : program(std::move(program_name)),
+      start_directory(std::move(working_directory)),
+      environment(std::move(variables)),
+      terminal(standard_streams, cancellation) {
+  enter(start_directory);
+}
+
+void Invocation::enter(const std::string& folder) {
+  std::array<char, PATH_MAX> resolved{};
+  directory = ::realpath(folder.c_str(), resolved.data()) != nullptr ? resolved.data() : folder;
+}
+
+std::string Invocation::path(std::string_view given) const {
+  return resolve_path(directory, given);
+}
+
+Log& Invocation::log() {
+  if (!log_) log_.emplace(environment, start_directory, terminal);
+  return *log_;
+}
+
+render::Options Invocation::view_options() const {
+  return {.color = !arguments.on("no-color") && environment.get("NO_COLOR").empty(),
+          .width = terminal.output_width(),
+          .show_sensitive = arguments.on("show-sensitive"),
+          .in_automation = !environment.get("TF_IN_AUTOMATION").empty(),
+          .concise = arguments.on("concise"),
+          .compact_warnings = arguments.on("compact-warnings"),
+          .consolidate_warnings = arguments.on("consolidate-warnings", true),
+          .consolidate_errors = arguments.on("consolidate-errors")};
+}
+
+render::Streams Invocation::streams() {
+  return {[this](std::string_view text) { terminal.out(text); },
+          [this](std::string_view text) { terminal.err(text); }};
+}
+
+render::RunView& Invocation::view() {
+  if (!view_) {
+    auto made = json_events ? render::make_json_view(streams())
+                            : render::make_human_view(view_options(), streams());
+    const std::lock_guard lock(mutex_);
+    view_ = std::move(made);
+  }
+  return *view_;
+}
+
+std::string Invocation::styled(std::string_view tagged) const {
+  return render::colorize(tagged, view_options().color);
+}
+
+void Invocation::flush_diagnostics() {
+  if (diagnostics.empty()) return;
+  printed_errors_ = failed();
+  Diagnostics pending = std::exchange(diagnostics, {});
+  if (view_ || json_events) {
+    view().diagnostics(std::move(pending));
+  } else {
+    render::print_diagnostics(std::move(pending), view_options(), streams());
+  }
+}
+
+bool Invocation::can_ask() const {
+  const std::string setting = ascii_lower(environment.get("TF_INPUT"));
+  return arguments.on("input", true) && !json_events && setting != "0" && setting != "false" &&
+         setting != "f";
+}
+
+std::optional<std::string> Invocation::ask(const project::Question& question) {
+  if (cancellation.requested()) return std::nullopt;
+  const bool color = view_options().color;
+  const std::string_view bold = color ? "\x1b[1m" : "";
+  const std::string_view reset = color ? "\x1b[0m" : "";
+  std::string text = fmt::format("{}{}{}\n", bold, question.prompt, reset);
+  if (!question.explanation.empty()) {
+    text += fmt::format("  {}\n\n", replace_all(trim(question.explanation), "\n", "\n  "));
+  }
+  terminal.out(fmt::format("{}  {}Enter a value:{} ", text, bold, reset));
+  std::optional<std::string> answer =
+      question.secret ? terminal.read_secret_line() : terminal.read_line();
+  terminal.out("\n");
+  if (answer) answer->erase(answer->find_last_not_of(" \t") + 1);
+  return answer;
+}
+
+bool Invocation::confirm(const std::string& question, const std::string& explanation) {
+  return ask({question, explanation}) == "yes";
+}
+
+project::Options Invocation::project_options() {
+  project::Options options{
+      .directory = directory,
+      .start_directory = start_directory,
+      .environment = environment,
+      .state = {arguments.text("state"), arguments.text("state-out"), arguments.text("backup")},
+      .lock = {.enabled = arguments.on("lock", true),
+               .timeout = arguments.duration("lock-timeout")}};
+  if (const std::int64_t limit = arguments.count("parallelism", 0); limit > 0) {
+    options.parallelism = static_cast<std::size_t>(limit);
+  }
+  using Kind = project::VariableArgument::Kind;
+  for (const Arguments::Setting& setting : arguments.settings()) {
+    if (setting.name == "var") options.variables.push_back({Kind::assignment, setting.value});
+    if (setting.name == "var-file") options.variables.push_back({Kind::file, setting.value});
+  }
+  options.lock.on_wait = [this] {
+    view().message("Acquiring state lock. This may take a few moments...");
+  };
+  if (can_ask()) options.ask = [this](const project::Question& question) { return ask(question); };
+  if (log().wants_providers()) {
+    options.provider_log = [this](const address::Provider& provider, std::string_view line) {
+      log_->provider(provider.type, line);
+    };
+  }
+  return options;
+}
+
+project::Project& Invocation::project() {
+  return project_ ? *project_ : open_project(project_options());
+}
+
+project::Project& Invocation::open_project(project::Options options, const plan::Plan* saved) {
+  auto made = saved != nullptr
+                  ? std::make_unique<project::Project>(std::move(options), cancellation, *saved)
+                  : std::make_unique<project::Project>(std::move(options), cancellation);
+  const std::lock_guard lock(mutex_);
+  project_ = std::move(made);
+  return *project_;
+}
+
+bool Invocation::interrupt() {
+  const std::lock_guard lock(mutex_);
+  if (!project_) return true;  // There is nothing to save and no process to end.
+  const bool fatal = cancellation.requested();
+  if (fatal) project_->kill_providers();
+  if (view_) view_->interrupted(fatal);
+  if (!fatal) cancellation.request();
+  return fatal;
+}
+
+int Invocation::finish(int status) {
+  if (terminal.output_failed()) {
+    diagnostics.error("output-not-written"_code, "Failed to write the output")
+        .because("Standard output did not take all that was printed. The command did its work.")
+        .fix("Check that the disk which the output goes to has space.");
+  }
+  flush_diagnostics();
+  if (project_) project_->close_providers();
+  return failed() ? 1 : status;
+}
+
+}  // namespace loam::cli

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/flags.h"
+#include "cli/log.h"
+#include "cli/terminal.h"
+#include "project/project.h"
+#include "render/run_view.h"
+
+namespace loam::cli {
+
+/// One run of the program, as a command sees it. Only `interrupt` is thread-safe.
+class Invocation {
+ public:
+  Invocation(std::string program_name, std::string working_directory, Environment variables,
+             Terminal::Streams standard_streams);
+
+  const std::string program;  // The file name that it was started by.
+  const std::string start_directory;
+  const Environment environment;
+  Cancellation cancellation;
+  Terminal terminal;
+  std::string directory;  // After `-chdir`. The process's own directory never changes.
+  Arguments arguments;
+  Diagnostics diagnostics;  // Printed when the command returns, or by `flush_diagnostics`.
+  bool json_events = false;
+
+  /// Sets `directory`, without symbolic links, so that `..` means what it does to the system.
+  void enter(const std::string& folder);
+  /// A path from the command line, made absolute.
+  [[nodiscard]] std::string path(std::string_view given) const;
+  [[nodiscard]] Log& log();
+
+  [[nodiscard]] render::Options view_options() const;
+  [[nodiscard]] render::Streams streams();
+  /// For people, or the event stream. Once it exists, diagnostics and interrupts go through it.
+  [[nodiscard]] render::RunView& view();
+  /// Text of our own with its tags, such as `[bold]`, turned into colours or dropped.
+  [[nodiscard]] std::string styled(std::string_view tagged) const;
+  void flush_diagnostics();
+  /// Whether there has been an error, printed or not.
+  [[nodiscard]] bool failed() const { return printed_errors_ || diagnostics.has_errors(); }
+
+  /// False with `-input=false`, `TF_INPUT=0` or an event stream.
+  [[nodiscard]] bool can_ask() const;
+  /// Asks even if `can_ask` is false. Nothing at the end of input, or after an interrupt.
+  [[nodiscard]] std::optional<std::string> ask(const project::Question& question);
+  /// Whether the answer is "yes".
+  [[nodiscard]] bool confirm(const std::string& question, const std::string& explanation);
+
+  /// What the shared flags and the environment say.
+  [[nodiscard]] project::Options project_options();
+  /// Made from `project_options`, unless `open_project` came first.
+  [[nodiscard]] project::Project& project();
+  /// At most once. `saved` may be null, and must otherwise have gone through `keep`.
+  project::Project& open_project(project::Options options, const plan::Plan* saved = nullptr);
+  /// Keeps a plan until the process exits, which saves taking it apart.
+  const plan::Plan& keep(plan::Plan plan) { return plan_.emplace(std::move(plan)); }
+
+  /// Reacts to SIGINT or SIGTERM. True if the process must now exit.
+  [[nodiscard]] bool interrupt();
+  /// Prints what is left and ends the providers. Gives the exit status.
+  [[nodiscard]] int finish(int status);
+
+ private:
+  std::optional<Log> log_;
+  std::optional<plan::Plan> plan_;
+  bool printed_errors_ = false;
+
+  std::mutex mutex_;  // Held to set the next two, and by `interrupt` to read them.
+  std::unique_ptr<render::RunView> view_;
+  std::unique_ptr<project::Project> project_;
+};
+
+}  // namespace loam::cli

@@ -1,0 +1,58 @@
+#include "cli/log.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+
+#include "base/strings.h"
+
+namespace loam::cli {
+namespace {
+
+bool log_is_on(const Environment& environment, std::string_view specific) {
+  std::string level = environment.get(specific);
+  if (level.empty()) level = environment.get("TF_LOG");
+  return !level.empty() && ascii_lower(level) != "off";
+}
+
+std::string log_time() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
+  std::tm parts{};
+  ::gmtime_r(&now.tv_sec, &parts);
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%T", &parts);
+  return fmt::format("{}.{:03}Z", text.data(), now.tv_nsec / 1'000'000);
+}
+
+}  // namespace
+
+Log::Log(const Environment& environment, const std::string& directory, Terminal& terminal)
+    : terminal_(terminal),
+      core_(log_is_on(environment, "TF_LOG_CORE")),
+      providers_(log_is_on(environment, "TF_LOG_PROVIDER")) {
+  const std::string name = environment.get("TF_LOG_PATH");
+  if (name.empty() || !(core_ || providers_)) return;
+  const std::string path = resolve_path(directory, name);
+  file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!file_) throw_io_error("open the log", path);
+}
+
+void Log::core(std::string_view line) {
+  if (core_) write("loam", line);
+}
+
+void Log::provider(std::string_view name, std::string_view line) {
+  if (providers_) write(fmt::format("provider.{}", name), line);
+}
+
+void Log::write(std::string_view source, std::string_view line) {
+  const std::string text = fmt::format("{} {}: {}\n", log_time(), source, line);
+  // One append keeps lines whole. A line that the file does not take must not stop the run.
+  if (!file_ || ::write(file_.get(), text.data(), text.size()) < 0) terminal_.err(text);
+}
+
+}  // namespace loam::cli

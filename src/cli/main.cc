@@ -1,0 +1,74 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "base/thread.h"
+#include "cli/dispatch.h"
+
+namespace {
+
+loam::Environment process_environment() {
+  loam::Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) continue;
+    environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
+}
+
+/// Keeps files that are opened later from taking the place of a standard stream that is closed.
+void reserve_standard_streams() {
+  int fd = 0;
+  do {
+    fd = ::open("/dev/null", O_RDWR);
+  } while (fd >= 0 && fd <= STDERR_FILENO);
+  if (fd >= 0) ::close(fd);
+}
+
+/// Blocks the signals that ask Loam to stop, here and in every thread started from now on.
+sigset_t block_stop_signals() {
+  // These would end an apply at its next write. As errors of that write, they are handled.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, SIGINT);
+  ::sigaddset(&signals, SIGTERM);
+  struct sigaction hangup{};
+  ::sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) ::sigaddset(&signals, SIGHUP);  // Ignored under nohup.
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  reserve_standard_streams();
+  const sigset_t stop_signals = block_stop_signals();
+  // This follows $PWD where that is right, so that `path.cwd` keeps symbolic links.
+  const char* directory = ::get_current_dir_name();
+  if (directory == nullptr) {
+    std::perror("Error: cannot find the working directory");
+    return 1;
+  }
+  loam::cli::Invocation invocation(loam::file_name(argc > 0 ? argv[0] : "loam"), directory,
+                                   process_environment(), {});
+
+  // Both threads leave by `_exit`: freeing what a large run has built would only cost time.
+  const loam::Thread command(
+      [&] { ::_exit(loam::cli::dispatch(invocation, {argv + std::min(argc, 1), argv + argc})); });
+  while (true) {
+    int signal = 0;
+    if (::sigwait(&stop_signals, &signal) == 0 && invocation.interrupt()) ::_exit(1);
+  }
+}

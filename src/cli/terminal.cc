@@ -1,0 +1,111 @@
+#include "cli/terminal.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include "base/file.h"
+
+namespace loam::cli {
+namespace {
+
+/// Gives zero or an `errno`.
+int write_stream(int fd, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(fd, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // Some parents leave their pipes non-blocking.
+      pollfd writable{fd, POLLOUT, 0};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+std::size_t stream_width(int fd) {
+  constexpr std::size_t usual_width = 78;
+  winsize size{};
+  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : usual_width;
+}
+
+}  // namespace
+
+void Terminal::out(std::string_view text) {
+  const std::lock_guard lock(writing_);
+  if (output_error_ == 0) output_error_ = write_stream(streams_.output, text);
+}
+
+void Terminal::err(std::string_view text) {
+  const std::lock_guard lock(writing_);
+  write_stream(streams_.errors, text);
+}
+
+bool Terminal::output_failed() const {
+  const std::lock_guard lock(writing_);
+  return output_error_ != 0 && output_error_ != EPIPE;
+}
+
+bool Terminal::read_more() {
+  unread_.erase(0, std::exchange(unread_start_, 0));
+  const Descriptor wake(::eventfd(0, EFD_CLOEXEC));
+  const Cancellation::Subscription subscription(cancellation_,
+                                                [&] { ::eventfd_write(wake.get(), 1); });
+  std::array<char, 16384> buffer;
+  while (true) {
+    std::array<pollfd, 2> ready{{{streams_.input, POLLIN, 0}, {wake.get(), POLLIN, 0}}};
+    if (::poll(ready.data(), ready.size(), -1) < 0 && errno == EINTR) continue;
+    if (ready[1].revents != 0) return false;
+    const ssize_t size = ::read(streams_.input, buffer.data(), buffer.size());
+    if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+    if (size <= 0) return false;
+    unread_.append(buffer.data(), static_cast<std::size_t>(size));
+    return true;
+  }
+}
+
+std::optional<std::string> Terminal::read_line() {
+  std::size_t end = unread_.find('\n', unread_start_);
+  while (end == std::string::npos) {
+    const std::size_t searched = unread_.size() - unread_start_;
+    if (!read_more()) break;
+    end = unread_.find('\n', searched);
+  }
+  if (cancellation_.requested() || unread_start_ == unread_.size()) return std::nullopt;
+  std::string line = unread_.substr(unread_start_, end - unread_start_);
+  unread_start_ = end == std::string::npos ? unread_.size() : end + 1;
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+std::optional<std::string> Terminal::read_secret_line() {
+  termios saved{};
+  if (::tcgetattr(streams_.input, &saved) != 0) return read_line();
+  termios quiet = saved;
+  quiet.c_lflag &= ~static_cast<tcflag_t>(ECHO);
+  ::tcsetattr(streams_.input, TCSANOW, &quiet);
+  std::optional<std::string> line = read_line();
+  ::tcsetattr(streams_.input, TCSANOW, &saved);
+  return line;
+}
+
+std::string Terminal::read_rest() {
+  while (read_more()) {
+  }
+  return std::exchange(unread_, {});
+}
+
+bool Terminal::input_is_terminal() const { return ::isatty(streams_.input) != 0; }
+bool Terminal::output_is_terminal() const { return ::isatty(streams_.output) != 0; }
+std::size_t Terminal::output_width() const { return stream_width(streams_.output); }
+std::size_t Terminal::error_width() const { return stream_width(streams_.errors); }
+
+}  // namespace loam::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/cancellation.h"
+
+namespace loam::cli {
+
+/// The three standard streams. Writing is thread-safe, unbuffered and never throws: an apply must
+/// go on recording its work when the reader of its output has gone.
+class Terminal {
+ public:
+  struct Streams {
+    int input = 0;
+    int output = 1;
+    int errors = 2;
+  };
+
+  /// Waiting for input ends when `cancellation` is requested.
+  Terminal(Streams streams, const Cancellation& cancellation)
+      : streams_(streams), cancellation_(cancellation) {}
+
+  void out(std::string_view text);
+  void err(std::string_view text);
+  /// Whether standard output could not be written, for a reason other than a closed pipe.
+  [[nodiscard]] bool output_failed() const;
+
+  /// The next line without its end. Nothing at the end of input, or once cancelled.
+  [[nodiscard]] std::optional<std::string> read_line();
+  /// As `read_line`, but a terminal does not show what is typed.
+  [[nodiscard]] std::optional<std::string> read_secret_line();
+  /// All the input that is left.
+  [[nodiscard]] std::string read_rest();
+
+  [[nodiscard]] bool input_is_terminal() const;
+  [[nodiscard]] bool output_is_terminal() const;
+  /// In columns; 78 if the stream is not a terminal.
+  [[nodiscard]] std::size_t output_width() const;
+  [[nodiscard]] std::size_t error_width() const;
+
+ private:
+  /// Adds to `unread_`. False at the end of input, or once cancelled.
+  bool read_more();
+
+  Streams streams_;
+  const Cancellation& cancellation_;
+  std::string unread_;
+  std::size_t unread_start_ = 0;
+
+  mutable std::mutex writing_;  // Keeps each text whole, and guards the rest.
+  int output_error_ = 0;
+};
+
+}  // namespace loam::cli

@@ -1,0 +1,1 @@
+loam_library(project USES backend builtin engine install)

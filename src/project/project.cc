@@ -1,0 +1,253 @@
+#include "project/project.h"
+
+#include <fmt/core.h>
+
+#include "base/file.h"
+#include "install/identity.h"
+#include "install/modules.h"
+#include "project/providers.h"
+
+namespace loam::project {
+namespace {
+
+/// Calls `load` the first time, and keeps its result unless that added an error.
+template <typename Part, typename Load>
+auto* load_once(Part& part, Diagnostics& diagnostics, const Load& load) {
+  if (!std::exchange(part.tried, true)) {
+    const std::size_t errors = diagnostics.error_count();
+    auto value = load();
+    if (diagnostics.error_count() == errors) part.value = std::move(value);
+  }
+  return part.value.get();
+}
+
+install::Layout layout_of(const Options& options) {
+  const std::string chosen = options.environment.get("TF_DATA_DIR");
+  return {options.directory,
+          resolve_path(options.directory, chosen.empty() ? ".terraform" : chosen)};
+}
+
+/// Empty if the user has no cache folder.
+std::string private_cache_directory(const Environment& environment) {
+  const std::string caches = environment.get("XDG_CACHE_HOME");
+  if (caches.starts_with('/')) return caches + "/loam";
+  const std::string home = environment.get("HOME");
+  return home.starts_with('/') ? home + "/.cache/loam" : "";
+}
+
+std::set<address::Provider> unmanaged_providers(const Environment& environment,
+                                                Diagnostics& diagnostics) {
+  const auto providers = provider::reattached_providers(environment);
+  if (providers) return {providers->begin(), providers->end()};
+  diagnostics.error("invalid-reattach-setting"_code, "Invalid TF_REATTACH_PROVIDERS")
+      .because(fmt::format("It cannot be read: {}.", providers.error().message))
+      .fix("Set it as the provider printed it when it started, or unset it.");
+  return {};
+}
+
+}  // namespace
+
+Project::Project(Options options, const Cancellation& cancellation)
+    : options_(std::move(options)),
+      cancellation_(cancellation),
+      layout_(layout_of(options_)),
+      variables_(options_),
+      files_(std::make_unique<config::DiskFiles>(module_directory())) {
+  options_.lock.cancellation = &cancellation_;
+}
+
+Project::Project(Options options, const Cancellation& cancellation, const plan::Plan& saved)
+    : Project(std::move(options), cancellation) {
+  saved_ = &saved;
+  files_ = std::make_unique<config::SnapshotFiles>(saved.origin.files);
+}
+
+Project::~Project() = default;
+
+const std::string& Project::module_directory() const {
+  return options_.module_directory.empty() ? options_.directory : options_.module_directory;
+}
+
+backend::Site Project::site() const {
+  return {layout_.directory, layout_.data_directory, options_.environment};
+}
+
+std::string Project::workspace() const {
+  return saved_ != nullptr ? saved_->origin.workspace : backend::current_workspace(site());
+}
+
+const install::CliConfig* Project::cli_config(Diagnostics& diagnostics) {
+  return load_once(cli_config_, diagnostics, [&] {
+    return std::make_unique<install::CliConfig>(
+        install::load_cli_config(options_.environment, options_.start_directory, diagnostics));
+  });
+}
+
+const lockfile::Locks* Project::locks(Diagnostics& diagnostics) {
+  return load_once(locks_, diagnostics, [&] {
+    return std::make_unique<lockfile::Locks>(lockfile::load(options_.directory, diagnostics));
+  });
+}
+
+config::EarlyContext Project::early_context() {
+  auto root_variable = [this](const config::Variable& variable,
+                              Diagnostics& diagnostics) -> std::optional<config::Input> {
+    if (saved_ != nullptr) {
+      const auto planned = saved_->variables.find(variable.name);
+      if (planned != saved_->variables.end()) {
+        return config::Input{planned->second, config::Input::Origin::plan};
+      }
+    }
+    return variables_.find(variable, RootVariables::Missing::ask, diagnostics);
+  };
+  return {module_directory(), options_.start_directory, options_.environment.get("HOME"),
+          workspace(), root_variable};
+}
+
+const config::Module* Project::root_module(Diagnostics& diagnostics) {
+  const config::Loader* loader = load_once(loader_, diagnostics, [&] {
+    return std::make_unique<config::Loader>(*files_, early_context(), diagnostics);
+  });
+  return loader == nullptr ? nullptr : &loader->root();
+}
+
+const config::Config* Project::config(const state::State* state, Diagnostics& diagnostics) {
+  if (config_.tried) return config_.value.get();
+  const std::size_t errors = diagnostics.error_count();
+  const config::Locator locate = saved_ != nullptr
+                                     ? config::locate_in(saved_->origin.module_directories)
+                                     : install::installed_modules(layout_, diagnostics);
+  return diagnostics.error_count() == errors ? config(locate, state, diagnostics) : nullptr;
+}
+
+const config::Config* Project::config(const config::Locator& locate, const state::State* state,
+                                      Diagnostics& diagnostics) {
+  if (root_module(diagnostics) == nullptr) return nullptr;
+  const auto choose_host = [&](const std::set<address::Provider>& spelled_out) {
+    if (saved_ != nullptr) return saved_->origin.default_host;
+    const lockfile::Locks* locked = locks(diagnostics);
+    return install::default_host(locked != nullptr ? *locked : lockfile::Locks(), state,
+                                 spelled_out);
+  };
+  return load_once(config_, diagnostics,
+                   [&] { return loader_.value->load_tree(locate, choose_host, diagnostics); });
+}
+
+std::optional<backend::Declaration> Project::backend_declaration() const {
+  if (!loader_.value || !loader_.value->root().backend) return std::nullopt;
+  const config::Backend& block = *loader_.value->root().backend;
+  return backend::Declaration{block.type, block.body, block.range, &loader_.value->backend_scope()};
+}
+
+const backend::Selection* Project::backend(Diagnostics& diagnostics) {
+  return load_once(backend_, diagnostics, [&] {
+    std::optional<backend::Selection> selection;
+    if (saved_ != nullptr) {
+      const plan::Origin& origin = saved_->origin;
+      selection =
+          backend::select_saved_backend(site(), origin.backend_type, origin.backend_settings,
+                                        origin.workspace, options_.state, diagnostics);
+    } else if (root_module(diagnostics) != nullptr) {
+      const auto declared = backend_declaration();
+      selection = backend::select_backend(site(), declared ? &*declared : nullptr, options_.state,
+                                          diagnostics);
+    }
+    return selection ? std::make_unique<backend::Selection>(*std::move(selection)) : nullptr;
+  });
+}
+
+std::unique_ptr<backend::Session> Project::open_state(backend::SessionOptions options,
+                                                      Diagnostics& diagnostics) {
+  const backend::Selection* selection = backend(diagnostics);
+  if (selection == nullptr) return nullptr;
+  options.lock = options_.lock;
+  return backend::Session::open(*selection, std::move(options), diagnostics);
+}
+
+std::unique_ptr<Providers> Project::find_providers(const state::State* state,
+                                                   install::Purpose purpose,
+                                                   Diagnostics& diagnostics) {
+  const std::size_t errors = diagnostics.error_count();
+  const config::Config* tree = config(state, diagnostics);
+  const install::CliConfig* settings = cli_config(diagnostics);
+  const lockfile::Locks* locked = locks(diagnostics);
+  if (tree == nullptr || settings == nullptr || locked == nullptr) return nullptr;
+
+  config::Requirements requirements = config::provider_requirements(*tree);
+  if (state != nullptr) install::add_state_requirements(*state, requirements);
+  provider::PluginOptions plugins{.cache_directory = private_cache_directory(options_.environment),
+                                  .working_directory = options_.directory,
+                                  .environment = options_.environment,
+                                  .log = options_.provider_log};
+  const install::ProviderQuery query{
+      layout_,      *settings, *locked,
+      requirements, purpose,   unmanaged_providers(options_.environment, diagnostics)};
+  if (diagnostics.error_count() != errors) return nullptr;
+  for (const auto& [provider, found] : install::find_installed_providers(query, diagnostics)) {
+    plugins.plugins[provider] = {found.executable, found.package_hash, found.version};
+  }
+  if (diagnostics.error_count() != errors) return nullptr;
+
+  auto read_state = [site = site()](const builtin::RemoteStateRequest& request,
+                                    Diagnostics& problems) {
+    return backend::read_remote_state(site, request.backend, request.settings, request.workspace,
+                                      problems);
+  };
+  return std::make_unique<Providers>(std::move(plugins), std::move(read_state));
+}
+
+provider::Factory* Project::providers(const state::State* state, install::Purpose purpose,
+                                      Diagnostics& diagnostics) {
+  if (!std::exchange(providers_.tried, true)) {
+    std::unique_ptr<Providers> found = find_providers(state, purpose, diagnostics);
+    const std::lock_guard lock(providers_mutex_);
+    providers_.value = std::move(found);
+  }
+  return providers_.value.get();
+}
+
+std::optional<engine::Context> Project::context(state::State* state, install::Purpose purpose,
+                                                event::Sink& events, Diagnostics& diagnostics) {
+  const config::Config* tree = config(state, diagnostics);
+  if (tree == nullptr) return std::nullopt;
+  if (state != nullptr) install::adopt_providers(*state, *tree, diagnostics);
+  provider::Factory* factory = providers(state, purpose, diagnostics);
+  if (factory == nullptr) return std::nullopt;
+  return engine::Context{*tree,
+                         *factory,
+                         events,
+                         cancellation_,
+                         options_.environment,
+                         module_directory(),
+                         options_.start_directory,
+                         workspace(),
+                         options_.parallelism};
+}
+
+std::optional<Run> Project::open_run(backend::SessionOptions options, event::Sink& events,
+                                     Diagnostics& diagnostics) {
+  const lockfile::Locks* locked = locks(diagnostics);
+  if (locked == nullptr) return std::nullopt;
+  for (const auto& [provider, entry] : *locked) {
+    options.provider_versions[provider] = entry.version.text();
+  }
+  std::unique_ptr<backend::Session> session = open_state(std::move(options), diagnostics);
+  if (!session) return std::nullopt;
+  state::State state = session->state();
+  std::optional<engine::Context> ready =
+      context(&state, install::Purpose::run, events, diagnostics);
+  if (!ready) return std::nullopt;
+  return Run{std::move(session), std::move(state), *std::move(ready)};
+}
+
+void Project::close_providers() {
+  const std::lock_guard lock(providers_mutex_);
+  providers_.value.reset();
+}
+
+void Project::kill_providers() {
+  const std::lock_guard lock(providers_mutex_);
+  if (providers_.value) providers_.value->kill_all();
+}
+
+}  // namespace loam::project
