@@ -22,7 +22,7 @@ class Number {
       : small_(integer), precision_(precision) {}
   /// Nothing for NaN.
   static std::optional<Number> from_double(double number);
-  /// Decimal text, at literal precision.
+  /// Decimal text, at literal precision. Nothing for a number too long to write out.
   static std::optional<Number> parse(std::string_view text);
   /// Digits in a base from 2 to 62, at the precision that holds them (at least 64 bits).
   static std::optional<Number> parse_integer(std::string_view text, int base);
@@ -45,7 +45,7 @@ class Number {
   /// The whole part in a base from 2 to 36, in lower case.
   [[nodiscard]] std::string integer_text(int base) const;
 
-  /// Nothing where the result would be NaN.
+  /// Nothing where the result would be NaN, or too long to write out.
   [[nodiscard]] std::optional<Number> plus(const Number& other) const;
   [[nodiscard]] std::optional<Number> minus(const Number& other) const;
   [[nodiscard]] std::optional<Number> times(const Number& other) const;
@@ -62,6 +62,7 @@ class Number {
   friend std::weak_ordering operator<=>(const Number& a, const Number& b);
 
  private:
+  friend struct Big;
   std::int64_t small_ = 0;
   int precision_ = integer_precision;
   std::shared_ptr<const Big> big_;  // Null on the fast path.

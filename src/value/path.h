@@ -39,6 +39,8 @@ struct ValueError {
   std::string message;
   /// The path in words and the message: `attribute "a": element 0: string required`.
   [[nodiscard]] std::string text() const;
+  /// The same error, seen from the container one step further out.
+  [[nodiscard]] ValueError inside(PathStep step) &&;
 };
 using ValueResult = Expected<Value, ValueError>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -23,6 +24,8 @@ enum class TypeKind : std::uint8_t {
 struct TypeAttribute;
 
 /// An interned, immortal type: one pointer, free to copy and compare. Thread-safe.
+/// Making one that nests deeper than `limits::nesting` allows throws `std::length_error`, which
+/// bounds every recursion over types and values.
 class Type {
  public:
   struct Node;
@@ -35,6 +38,8 @@ class Type {
   static Type list(Type element);
   static Type set(Type element);
   static Type map(Type element);
+  /// `kind` is list, set or map.
+  static Type collection(TypeKind kind, Type element);
   static Type tuple(std::vector<Type> elements);
   /// In any order; names must differ.
   static Type object(std::vector<TypeAttribute> attributes);
@@ -55,15 +60,19 @@ class Type {
   /// Of an object, sorted by name; empty for anything else.
   [[nodiscard]] std::span<const TypeAttribute> attributes() const;
   [[nodiscard]] const TypeAttribute* find_attribute(std::string_view name) const;
+  /// The type of member number `index` of any container; dynamic if there is none.
+  [[nodiscard]] Type member(std::size_t index) const;
 
   /// Optional attributes exist only in constraints, never in the type of a value.
   [[nodiscard]] Type without_optionals() const;
   /// For messages: "list of string", "object".
   [[nodiscard]] std::string friendly_name() const;
 
+  [[nodiscard]] std::size_t hash() const;
   friend bool operator==(Type, Type) = default;
 
  private:
+  friend class Value;
   explicit Type(const Node* node) : node_(node) {}
   const Node* node_;
 };
@@ -72,6 +81,7 @@ struct TypeAttribute {
   std::string name;
   Type type;
   bool optional = false;
+  friend bool operator==(const TypeAttribute&, const TypeAttribute&) = default;
 };
 
 }  // namespace loam

@@ -27,6 +27,7 @@ constexpr bool has(Marks marks, Marks any_of) {
 struct NumberBound {
   Number number;
   bool inclusive = true;
+  friend bool operator==(const NumberBound&, const NumberBound&) = default;
 };
 
 /// What is already known of an unknown value.
@@ -37,6 +38,7 @@ struct Refinement {
   std::optional<NumberBound> maximum;     // Numbers.
   std::size_t min_length = 0;             // Collections.
   std::optional<std::size_t> max_length;  // Collections.
+  friend bool operator==(const Refinement&, const Refinement&) = default;
 };
 
 /// A small immutable handle with a shared payload. Thread-safe. Reading never fails: asking a
@@ -47,11 +49,17 @@ class Value {
   using Entry = std::pair<std::string, Value>;
 
   Value() noexcept = default;  // A null of dynamic type.
-  Value(const Value& other) noexcept;
+  Value(const Value& other) noexcept : bits_(other.bits_) {
+    if ((bits_ & shared_bit) != 0) retain();
+  }
   Value(Value&& other) noexcept : bits_(std::exchange(other.bits_, 0)) {}
-  Value& operator=(const Value& other) noexcept;
-  Value& operator=(Value&& other) noexcept;
-  ~Value();
+  Value& operator=(Value other) noexcept {
+    std::swap(bits_, other.bits_);
+    return *this;
+  }
+  ~Value() {
+    if ((bits_ & shared_bit) != 0) release();
+  }
 
   static Value null(Type type = {});
   static Value unknown(Type type = {});
@@ -63,7 +71,7 @@ class Value {
   static Value string(std::string text);      // Normalised to NFC.
   static Value tuple(std::vector<Value> elements);
   /// `element` is used if no element has a more exact type. Elements must agree in type, apart
-  /// from nulls and unknowns of dynamic type; see `share_type`.
+  /// from nulls and unknowns of dynamic type; see `share_type`. Throws otherwise.
   static Value list(Type element, std::vector<Value> elements);
   /// Sorts, drops repeats, and moves the marks of elements onto the set.
   static Value set(Type element, std::vector<Value> elements);
@@ -100,7 +108,8 @@ class Value {
   /// The same kind of container, with the same keys and marks, around other members.
   [[nodiscard]] Value with_elements(std::vector<Value> elements) const;
 
-  [[nodiscard]] Marks marks() const;       // At the top level.
+  /// At the top level.
+  [[nodiscard]] Marks marks() const { return static_cast<Marks>(bits_ & mark_bits); }
   [[nodiscard]] Marks deep_marks() const;  // At any level, in constant time.
   [[nodiscard]] bool is_sensitive() const { return has(marks(), Marks::sensitive); }
   [[nodiscard]] Value marked(Marks added) const;
@@ -110,9 +119,16 @@ class Value {
   /// The same type, content, marks and refinements; an unknown is the same as its like.
   /// The language's `==` is `equals` in value/compare.h.
   friend bool operator==(const Value& a, const Value& b);
+  /// Whether one is a copy of the other's handle: the cheap way to see that nothing changed.
+  [[nodiscard]] bool is_identical(const Value& other) const { return bits_ == other.bits_; }
 
  private:
-  std::uintptr_t bits_ = 0;
+  static constexpr std::uintptr_t mark_bits = 3;
+  static constexpr std::uintptr_t shared_bit = 4;
+  void retain() const noexcept;
+  void release() noexcept;
+
+  std::uintptr_t bits_ = 0;  // See value/node.h.
 };
 
 /// Whether these may be the elements of one list, set or map.
