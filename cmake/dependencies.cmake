@@ -19,3 +19,12 @@ loam_dependency(re2 re2)
 loam_dependency(yaml yaml)
 loam_dependency(zlib z)
 loam_dependency(crypt crypt)
+
+# gRPC's archives and Abseil's refer to each other in circles, so they are linked as one group.
+loam_dependency(grpc_parts grpc++ grpc gpr upb address_sorting cares re2 z)
+get_target_property(grpc_archives deps::grpc_parts INTERFACE_LINK_LIBRARIES)
+cmake_path(GET LOAM_LIB_grpc PARENT_PATH grpc_folder)
+file(GLOB abseil_archives ${grpc_folder}/libabsl_*.a)
+string(JOIN "," grpc_group -Wl --start-group ${grpc_archives} ${abseil_archives} --end-group)
+add_library(deps::grpc INTERFACE IMPORTED GLOBAL)
+target_link_libraries(deps::grpc INTERFACE ${grpc_group} OpenSSL::SSL Threads::Threads)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/environment.h"
+#include "provider/schema_image.h"
+
+namespace loam::provider {
+
+/// Schemas on disk, by package and by the parts of the environment that may shape them. A cache:
+/// safe to delete and to share between processes, and trouble with it is never an error.
+class SchemaStore {
+ public:
+  /// With an empty `cache_directory` or package hash, nothing is kept.
+  SchemaStore(std::string cache_directory, const Environment& environment);
+
+  [[nodiscard]] std::optional<SchemaImage> load(const std::string& package_hash) const;
+  void save(const std::string& package_hash, const SchemaImage& image) const;
+
+ private:
+  [[nodiscard]] std::string path_for(const std::string& package_hash) const;
+
+  std::string cache_directory_;
+  std::string environment_outline_;
+};
+
+}  // namespace loam::provider
