@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,5 +28,8 @@ struct Target {
 [[nodiscard]] std::optional<Target> parse_target(std::string_view text, Diagnostics& diagnostics);
 [[nodiscard]] std::optional<Instance> parse_instance(std::string_view text,
                                                      Diagnostics& diagnostics);
+/// Takes each leading `module.NAME[KEY]` off `steps`.
+[[nodiscard]] std::optional<ModuleInstance> read_module_prefix(std::span<const hcl::Step>& steps,
+                                                               Diagnostics& diagnostics);
 
 }  // namespace loam::address

@@ -1,1 +1,1 @@
-loam_library(state USES address)
+loam_library(state USES address LINKS deps::simdjson)

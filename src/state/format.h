@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "base/diagnostic.h"
-#include "base/json.h"
 #include "state/state.h"
 
 // State format 4, as OpenTofu writes it.
@@ -16,12 +15,11 @@ namespace loam::state {
 [[nodiscard]] std::optional<State> read_state(std::string bytes, std::string_view name,
                                               Diagnostics& diagnostics);
 
-/// The indented form is that of a state file, with a final newline.
-[[nodiscard]] std::string write_state(const State& state,
-                                      JsonWriter::Style style = JsonWriter::Style::indented);
+/// One line, with its line end.
+[[nodiscard]] std::string write_state(const State& state);
 
 /// Whether they have the same resources, outputs and checks. Lineage, serial and hints do not
-/// count, and neither does white space in attributes.
+/// count.
 [[nodiscard]] bool same_content(const State& a, const State& b);
 
 }  // namespace loam::state

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+#include "state/state.h"
+
+// The small parts of format 4, each as JSON. The readers throw `Failure` at what is damaged.
+namespace loam::state {
+
+[[nodiscard]] std::string write_outputs(const std::map<std::string, Output>& outputs);
+[[nodiscard]] std::map<std::string, Output> read_outputs(const Json& json);
+
+[[nodiscard]] std::string write_checks(const std::vector<CheckResult>& checks);
+[[nodiscard]] std::vector<CheckResult> read_checks(const Json& json);
+
+[[nodiscard]] std::string write_sensitive_paths(const std::vector<Path>& paths);
+[[nodiscard]] std::vector<Path> read_sensitive_paths(const Json& json);
+
+/// The value of the key `loam`. Hints that make no sense are dropped.
+[[nodiscard]] std::string write_hints(const State& state);
+void read_hints(const Json& json, State& state);
+
+/// `provider["HOST/NAMESPACE/TYPE"].ALIAS[KEY]`
+struct ProviderInstance {
+  address::ProviderConfig config;
+  address::InstanceKey key;
+};
+/// Thrown for the provider addresses of Terraform 0.12, which name no source.
+struct LegacyProvider {
+  std::string text;
+};
+[[nodiscard]] ProviderInstance read_provider_instance(std::string_view text);
+[[nodiscard]] address::ModuleInstance read_module_instance(std::string_view text);
+
+}  // namespace loam::state

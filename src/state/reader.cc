@@ -1,0 +1,337 @@
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/strings.h"
+#include "base/text_input.h"
+#include "state/format.h"
+#include "state/parts.h"
+
+namespace loam::state {
+namespace {
+
+namespace stream = simdjson::ondemand;
+
+constexpr std::size_t state_depth_limit = 2 * limits::nesting + 64;
+
+std::string_view stream_string(stream::value value) {
+  if (value.is_null()) return {};
+  return value.get_string();
+}
+
+/// Walks a value only to see that it is well formed, which skipping it would not.
+void check_well_formed(stream::value value, std::size_t depth) {
+  if (depth > state_depth_limit) throw Failure{"it is nested too deeply"};
+  const stream::json_type type = value.type();
+  if (type == stream::json_type::object) {
+    for (auto member : value.get_object()) check_well_formed(member.value(), depth + 1);
+  } else if (type == stream::json_type::array) {
+    for (auto item : value.get_array()) check_well_formed(item.value(), depth + 1);
+  } else if (type != stream::json_type::string) {
+    const std::string_view word = trim(value.raw_json_token());
+    if (word != "null" && word != "true" && word != "false" &&
+        word.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
+      throw Failure{"it has a malformed number or word"};
+    }
+  }
+}
+
+JsonDocument parse_state_part(std::string_view text) {
+  auto document = JsonDocument::parse(text);
+  if (!document) throw Failure{document.error().message};
+  return *std::move(document);
+}
+
+/// Streams through the resources, keeping each object's attributes as text. What repeats from
+/// object to object is decoded once. Throws `Failure`, `LegacyProvider` or `simdjson_error`.
+class StateReader {
+ public:
+  /// `text` must have simdjson's padding as spare capacity.
+  explicit StateReader(const std::string& text) {
+    if (const auto error = parser_.allocate(text.size(), state_depth_limit + 16)) {
+      throw simdjson::simdjson_error(error);
+    }
+    document_ = parser_.iterate(text.data(), text.size(), text.capacity());
+  }
+
+  /// The text of a top-level number or string; empty if it is missing.
+  std::string peek(std::string_view name) {
+    std::string text;
+    stream::object root = document_.get_object();
+    stream::value value;
+    const auto error = root.find_field_unordered(name).get(value);
+    if (error == simdjson::SUCCESS) {
+      text = trim(value.raw_json_token());
+    } else if (error != simdjson::NO_SUCH_FIELD) {
+      throw simdjson::simdjson_error(error);
+    }
+    document_.rewind();
+    return text;
+  }
+
+  State read() && {
+    for (auto member : document_.get_object()) {
+      const std::string_view name = member.unescaped_key();
+      read_top_member(name, member.value());
+    }
+    if (document_.current_location().error() != simdjson::OUT_OF_BOUNDS) {
+      throw Failure{"there is more text after its end"};
+    }
+    return std::move(state_);
+  }
+
+ private:
+  /// An entry of `instances`.
+  struct Entry {
+    address::InstanceKey key;
+    std::string_view deposed;
+    const ProviderInstance* provider = nullptr;
+    Object object;
+  };
+
+  /// The text of an object or array; "null" for a null.
+  std::string_view raw(stream::value value) {
+    if (value.is_null()) return "null";
+    const char* begin = value.raw_json_token().data();
+    if (*begin != '{' && *begin != '[') throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+    check_well_formed(value, 0);
+    const char* end = document_.current_location();
+    return trim({begin, static_cast<std::size_t>(end - begin)});
+  }
+
+  void read_top_member(std::string_view name, stream::value value) {
+    if (name == "terraform_version") {
+      state_.written_by = stream_string(value);
+    } else if (name == "serial") {
+      state_.serial = value.get_uint64();
+    } else if (name == "lineage") {
+      state_.lineage = stream_string(value);
+    } else if (name == "outputs") {
+      state_.outputs = read_outputs(parse_state_part(raw(value)).root());
+    } else if (name == "check_results") {
+      state_.checks = read_checks(parse_state_part(raw(value)).root());
+    } else if (name == "loam" && value.type() == stream::json_type::object) {
+      read_hints(parse_state_part(raw(value)).root(), state_);
+    } else if (name == "resources" && !value.is_null()) {
+      for (auto item : value.get_array()) read_resource(item.get_object());
+    }
+  }
+
+  void read_resource(stream::object json) {
+    address::AbsResource place;
+    std::string_view mode;
+    const ProviderInstance* provider = nullptr;
+    std::vector<Entry> entries;
+    for (auto member : json) {
+      const std::string_view name = member.unescaped_key();
+      stream::value value = member.value();
+      if (name == "module") {
+        place.module = once(modules_, stream_string(value), read_module_instance);
+      } else if (name == "mode") {
+        mode = stream_string(value);
+      } else if (name == "type") {
+        place.resource.type = stream_string(value);
+      } else if (name == "name") {
+        place.resource.name = stream_string(value);
+      } else if (name == "provider") {
+        provider = read_provider(value);
+      } else if (name == "instances" && !value.is_null()) {
+        for (auto item : value.get_array()) entries.push_back(read_entry(item.get_object()));
+      }
+    }
+    if (mode == "ephemeral") return;
+    if (mode == "data") place.resource.mode = address::Mode::data;
+    if ((mode != "data" && mode != "managed") || place.resource.type.empty() ||
+        place.resource.name.empty()) {
+      throw Failure{fmt::format("the resource {} lacks a valid mode, type or name", place.text())};
+    }
+    if (entries.empty()) return;
+    Resource& resource = state_.resources[place];
+    for (Entry& entry : entries) {
+      if (entry.provider == nullptr) entry.provider = provider;
+      add_entry(place, resource, std::move(entry));
+    }
+  }
+
+  static void add_entry(const address::AbsResource& place, Resource& resource, Entry entry) {
+    const auto refuse = [&](std::string_view problem) {
+      throw Failure{fmt::format("{}{} {}", place.text(), entry.key.text(), problem)};
+    };
+    if (entry.provider == nullptr) refuse("names no provider");
+    if (resource.instances.empty()) resource.provider = entry.provider->config;
+    if (resource.provider != entry.provider->config) {
+      refuse("has another provider configuration than the instance before it");
+    }
+    if (!entry.deposed.empty() && entry.deposed.size() != 8) refuse("has an invalid deposed key");
+    if (entry.object.attributes.empty() && entry.object.flat_attributes.empty()) {
+      entry.object.attributes = "{}";
+    }
+    Instance& instance =
+        resource.instances.try_emplace(resource.instances.end(), entry.key)->second;
+    instance.provider_key = entry.provider->key;
+    ObjectPtr& slot =
+        entry.deposed.empty() ? instance.current : instance.deposed[std::string(entry.deposed)];
+    if (slot) refuse("is there twice");
+    slot = std::make_shared<const Object>(std::move(entry.object));
+  }
+
+  Entry read_entry(stream::object json) {
+    Entry entry;
+    for (auto member : json) {
+      const std::string_view name = member.unescaped_key();
+      stream::value value = member.value();
+      if (value.is_null()) continue;
+      if (name == "index_key") {
+        entry.key = value.type() == stream::json_type::string
+                        ? address::InstanceKey(std::string(stream_string(value)))
+                        : address::InstanceKey(value.get_int64().value());
+      } else if (name == "deposed") {
+        entry.deposed = stream_string(value);
+      } else if (name == "provider") {
+        entry.provider = read_provider(value);
+      } else {
+        read_object_member(name, value, entry.object);
+      }
+    }
+    return entry;
+  }
+
+  void read_object_member(std::string_view name, stream::value value, Object& object) {
+    if (name == "attributes") {
+      object.attributes = minified(raw(value));
+    } else if (name == "schema_version") {
+      object.schema_version = value.get_int64();
+    } else if (name == "sensitive_attributes") {
+      object.sensitive_paths = once(paths_, raw(value), [](std::string_view text) {
+        return read_sensitive_paths(parse_state_part(text).root());
+      });
+    } else if (name == "dependencies") {
+      object.dependencies = once(dependencies_, raw(value), read_dependencies);
+    } else if (name == "private") {
+      auto bytes = from_base64(stream_string(value));
+      if (!bytes) throw Failure{"the private data of an object is not base64"};
+      object.private_data = *std::move(bytes);
+    } else if (name == "create_before_destroy") {
+      object.create_before_destroy = value.get_bool();
+    } else if (name == "status") {
+      const std::string_view status = stream_string(value);
+      object.tainted = status == "tainted";
+      if (!object.tainted && !status.empty()) throw Failure{"an object has an unknown status"};
+    } else if (name == "attributes_flat") {
+      const JsonDocument flat = parse_state_part(raw(value));
+      for (const Json& item : flat.root().children()) {
+        object.flat_attributes.emplace(item.key(), item.text());
+      }
+    }
+  }
+
+  const ProviderInstance* read_provider(stream::value value) {
+    const std::string_view text = stream_string(value);
+    return text.empty() ? nullptr : &once(providers_, text, read_provider_instance);
+  }
+
+  static Dependencies read_dependencies(std::string_view text) {
+    const JsonDocument document = parse_state_part(text);
+    std::vector<std::string> list;
+    for (const Json& item : document.root().children()) list.emplace_back(item.text());
+    if (list.empty()) return nullptr;
+    std::sort(list.begin(), list.end());
+    return std::make_shared<const std::vector<std::string>>(std::move(list));
+  }
+
+  std::string minified(std::string_view json) {
+    scratch_.resize(std::max(scratch_.size(), json.size() + simdjson::SIMDJSON_PADDING));
+    std::size_t size = 0;
+    if (const auto error = simdjson::minify(json.data(), json.size(), scratch_.data(), size)) {
+      throw simdjson::simdjson_error(error);
+    }
+    return scratch_.substr(0, size);
+  }
+
+  /// Keys point into the text or the parser's strings, which both last as long as the reader.
+  template <typename T>
+  using Cache = std::unordered_map<std::string_view, T>;
+
+  template <typename T, typename Decode>
+  static const T& once(Cache<T>& cache, std::string_view text, Decode decode) {
+    auto found = cache.find(text);
+    if (found == cache.end()) found = cache.emplace(text, decode(text)).first;
+    return found->second;
+  }
+
+  stream::parser parser_;
+  stream::document document_;
+  State state_;
+  std::string scratch_;
+  Cache<address::ModuleInstance> modules_;
+  Cache<ProviderInstance> providers_;
+  Cache<std::vector<Path>> paths_;
+  Cache<Dependencies> dependencies_;
+};
+
+std::nullopt_t refuse_damaged_state(std::string_view name, std::string_view cause,
+                                    Diagnostics& diagnostics) {
+  diagnostics.error("state-damaged"_code, "Failed to load state")
+      .because(fmt::format("{} is not a valid state: {}. It was left as it is.", name, cause))
+      .fix("Restore it from a backup, such as the .backup file beside it.");
+  return std::nullopt;
+}
+
+std::nullopt_t refuse_state_version(StateReader& reader, std::string_view name,
+                                    Diagnostics& diagnostics) {
+  const std::string version = reader.peek("version");
+  if (version.empty() && !reader.peek("encrypted_data").empty()) {
+    diagnostics.error("state-encrypted"_code, "Unsupported state file format")
+        .because(fmt::format("{} is encrypted, and Loam does not support that.", name))
+        .fix("Have OpenTofu store it unencrypted, or go on using OpenTofu here.");
+  } else if (version.empty() || version.find_first_not_of("0123456789") != std::string::npos) {
+    refuse_damaged_state(name, "it has no format version", diagnostics);
+  } else if (version.size() == 1 && version < "4") {
+    diagnostics.error("state-too-old"_code, "Unsupported state file format")
+        .because(fmt::format("{} has format {}, from before Terraform 0.12.", name, version))
+        .fix("Apply once with Terraform 0.13 or later, which upgrades it.");
+  } else {
+    diagnostics.error("state-too-new"_code, "Unsupported state file format")
+        .because(fmt::format("{} has format {}, and Loam knows only format 4.", name, version))
+        .fix("Use the program that wrote it, or a later Loam.");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<State> read_state(std::string bytes, std::string_view name,
+                                Diagnostics& diagnostics) {
+  if (bytes.empty()) return State();
+  // The parser checks UTF-8 itself, so the usual state needs no pass for its encoding.
+  if (!bytes.starts_with("{\"") && !bytes.starts_with("{\n ")) {
+    auto text = decode_text(std::move(bytes));
+    if (!text) return refuse_damaged_state(name, text.error().message, diagnostics);
+    bytes = *std::move(text);
+  }
+  bytes.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
+  try {
+    StateReader reader(bytes);
+    if (reader.peek("version") != "4") return refuse_state_version(reader, name, diagnostics);
+    return std::move(reader).read();
+  } catch (const simdjson::simdjson_error& error) {
+    const bool mistyped = error.error() == simdjson::INCORRECT_TYPE;
+    return refuse_damaged_state(
+        name, mistyped ? "a part of it has the wrong type" : "its JSON is cut short or malformed",
+        diagnostics);
+  } catch (const Failure& failure) {
+    return refuse_damaged_state(name, failure.message, diagnostics);
+  } catch (const LegacyProvider& legacy) {
+    diagnostics.error("state-legacy-provider"_code, "Invalid legacy provider address")
+        .because(
+            fmt::format("{} names {}, as Terraform 0.12 did: without a source.", name, legacy.text))
+        .fix("Apply once with Terraform 0.13, which rewrites such addresses.");
+    return std::nullopt;
+  }
+}
+
+}  // namespace loam::state
