@@ -74,7 +74,8 @@ std::strong_ordering operator<=>(const Version& a, const Version& b) {
   return order != 0 ? order : a.build <=> b.build;
 }
 
-Expected<VersionConstraints::Term> VersionConstraints::Term::parse(std::string_view text) {
+Expected<VersionConstraints::Term> VersionConstraints::Term::parse(std::string_view text,
+                                                                   Dialect dialect) {
   static constexpr std::pair<std::string_view, Operator> spellings[] = {
       {">=", Operator::at_least},   {"<=", Operator::at_most}, {"!=", Operator::other_than},
       {"~>", Operator::same_major}, {">", Operator::above},    {"<", Operator::below},
@@ -86,12 +87,13 @@ Expected<VersionConstraints::Term> VersionConstraints::Term::parse(std::string_v
     text = trim(text.substr(spelling.size()));
     break;
   }
-  if (text.starts_with('v')) text.remove_prefix(1);
+  if (dialect == Dialect::engine && text.starts_with('v')) text.remove_prefix(1);
   auto version = Version::parse(text);
   if (!version) return version.error();
-  const std::string_view numbers = text.substr(0, text.find_first_of("-+"));
-  if (op == Operator::same_major && std::ranges::count(numbers, '.') == 2)
-    op = Operator::same_minor;
+  const auto dots = std::ranges::count(text.substr(0, text.find_first_of("-+")), '.');
+  if (op == Operator::same_major && dots == 2) op = Operator::same_minor;
+  if (op == Operator::same_major && dots == 0 && dialect == Dialect::engine)
+    op = Operator::at_least;
   return Term{*std::move(version), op};
 }
 
@@ -120,11 +122,11 @@ std::string VersionConstraints::Term::text() const {
   return fmt::format("{}{}", prefixes[static_cast<std::size_t>(op)], number);
 }
 
-Expected<VersionConstraints> VersionConstraints::parse(std::string_view text) {
+Expected<VersionConstraints> VersionConstraints::parse(std::string_view text, Dialect dialect) {
   VersionConstraints written;
   if (trim(text).empty()) return written;
   for (const std::string_view part : split(text, ',')) {
-    auto term = Term::parse(trim(part));
+    auto term = Term::parse(trim(part), dialect);
     if (!term) return term.error();
     written.terms_.push_back(*std::move(term));
   }

@@ -28,8 +28,12 @@ struct Version {
 /// Conditions on a version that must all hold: `>= 1.2, != 1.4.0, ~> 1.3`.
 class VersionConstraints {
  public:
+  /// Constraints on the engine and on modules may write `v1.2`, and their `~> 1` has no upper end.
+  enum class Dialect : std::uint8_t { provider, engine };
+
   /// Blank text allows every release.
-  static Expected<VersionConstraints> parse(std::string_view text);
+  static Expected<VersionConstraints> parse(std::string_view text,
+                                            Dialect dialect = Dialect::provider);
 
   void add(const VersionConstraints& more);
   /// A prerelease is allowed only where a condition names it exactly.
@@ -53,7 +57,7 @@ class VersionConstraints {
     Version version;
     Operator op = Operator::exactly;
 
-    static Expected<Term> parse(std::string_view text);
+    static Expected<Term> parse(std::string_view text, Dialect dialect);
     [[nodiscard]] bool allows(const Version& candidate) const;
     [[nodiscard]] std::string text() const;
     friend auto operator<=>(const Term&, const Term&) = default;

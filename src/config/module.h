@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -131,6 +132,7 @@ struct Provider {
   hcl::BodyPtr body;
   const Expression* for_each = nullptr;  // Uses only what is known before planning.
   std::string version;                   // The deprecated argument.
+  Range version_range;
   Range range;
 };
 
@@ -198,6 +200,10 @@ struct Module {
   std::vector<Removed> removed;
   std::vector<Import> imports;
   std::optional<Backend> backend;
+
+  // What is pointed to above but stands in no file in that form.
+  std::deque<hcl::Traversal> unquoted_references;
+  std::vector<hcl::File> literal_keys;
 };
 
 }  // namespace loam::config

@@ -1,0 +1,108 @@
+// The `terraform` block.
+
+#include <fmt/core.h>
+
+#include "base/strings.h"
+#include "base/version.h"
+#include "config/reading.h"
+
+namespace loam::config {
+namespace {
+
+void check_language(const hcl::Attribute& attribute, Diagnostics& diagnostics) {
+  const std::string_view edition = hcl::as_keyword(*attribute.expression);
+  if (edition == "TF2021") return;
+  diagnostics
+      .error("language-edition"_code,
+             edition.empty() ? "Invalid language edition" : "Unsupported language edition")
+      .at(hcl::range_of(*attribute.expression))
+      .because("The only edition of the language is TF2021, written without quotes.")
+      .fix("Remove this argument.");
+}
+
+void read_provider_meta(const hcl::Block& block, Reading& reading) {
+  const std::string& name = block.labels[0];
+  if (!check_provider_name(name, block.header, reading.diagnostics)) return;
+  for (const hcl::Attribute& attribute : block.body->attributes(reading.diagnostics)) {
+    std::ignore = hcl::evaluate_constant(*attribute.expression, reading.diagnostics);
+  }
+  hcl::BodyPtr& body = reading.module.provider_meta[name];
+  if (body && !reading.overriding) {
+    report_duplicate("Duplicate provider_meta block", block.header, body->missing_item_range(),
+                     reading.diagnostics);
+  }
+  body = block.body;
+}
+
+void refuse_settings_block(const hcl::Block& block, Diagnostics& diagnostics) {
+  const bool cloud = block.type == "cloud";
+  diagnostics.error("unsupported-setting"_code, fmt::format("Unsupported {} block", block.type))
+      .at(block.header)
+      .because(cloud ? "Loam does not run on HCP Terraform or services like it."
+                     : "Loam cannot encrypt state or plans, and will not store them in the clear "
+                       "where the configuration asks for encryption.")
+      .fix(cloud ? "Use a backend block, or run this configuration with OpenTofu."
+                 : "Run this configuration with OpenTofu.");
+}
+
+}  // namespace
+
+void read_settings(const hcl::Block& block, Settings& settings, Reading& reading) {
+  static const hcl::BodyRules rules{{{"required_version"}, {"experiments"}, {"language"}},
+                                    {{"backend", {"type"}},
+                                     {"cloud"},
+                                     {"required_providers"},
+                                     {"provider_meta", {"provider"}},
+                                     {"encryption"}}};
+  Diagnostics& diagnostics = reading.diagnostics;
+  const hcl::Content content = block.body->content(rules, diagnostics);
+  if (const auto* version = content.find("required_version")) {
+    settings.required_versions.push_back(*version);
+  }
+  if (const auto* language = content.find("language")) check_language(*language, diagnostics);
+  if (const auto* experiments = content.find("experiments")) {
+    diagnostics.error("experiments"_code, "Module uses experimental features")
+        .at(experiments->name_range)
+        .because("Loam has no language experiments.")
+        .fix("Remove the experiments argument.");
+  }
+  for (const hcl::Block& inner : content.blocks) {
+    if (inner.type == "backend") {
+      if (is_first(inner, settings.backend, "Duplicate backend configuration", diagnostics)) {
+        reading.module.backend = Backend{inner.labels[0], inner.body, inner.header};
+      }
+    } else if (inner.type == "required_providers") {
+      if (reading.overriding ||
+          is_first(inner, settings.required_providers, "Duplicate required providers configuration",
+                   diagnostics)) {
+        read_required_providers(inner, reading);
+      }
+    } else if (inner.type == "provider_meta") {
+      read_provider_meta(inner, reading);
+    } else {
+      refuse_settings_block(inner, diagnostics);
+    }
+  }
+}
+
+void check_required_version(const hcl::Attribute& attribute, Diagnostics& diagnostics) {
+  const Value value = hcl::evaluate_constant(*attribute.expression, diagnostics);
+  const auto constraints =
+      read_version_constraints(value, VersionConstraints::Dialect::engine,
+                               hcl::range_of(*attribute.expression), diagnostics);
+  if (!constraints) return;
+  if (constraints->text().find('-') != std::string::npos) {
+    diagnostics.error("prerelease-required"_code, "Invalid required_version constraint")
+        .at(attribute.range)
+        .because("This constraint cannot name a prerelease.")
+        .fix("Remove the dash and what follows it.");
+  } else if (!constraints->allows(*Version::parse(compatible_version))) {
+    diagnostics.error("required-version"_code, "Unsupported OpenTofu Core version")
+        .at(attribute.range)
+        .because(fmt::format("Loam {} stands in for OpenTofu {}, which {} rules out.", loam_version,
+                             compatible_version, quote(constraints->text())))
+        .fix("Widen the constraint if the module works with that release, or use another engine.");
+  }
+}
+
+}  // namespace loam::config
