@@ -19,6 +19,10 @@ struct Expression;
 /// With no names and no functions. A string in JSON syntax is then plain text, not a template.
 [[nodiscard]] Value evaluate_constant(const Expression& expression, Diagnostics& diagnostics);
 
+/// What the expression's references stand for, to go with an error about its result.
+[[nodiscard]] std::vector<InvolvedValue> involved_values(const Expression& expression,
+                                                         const Scope& scope);
+
 struct FunctionUse {
   std::string name;
   Range range;

@@ -54,10 +54,17 @@ struct Function {
   bool never_null = false;  // Unknown results are refined so.
   Form form = Form::ordinary;
   std::function<Value(const Call&)> run;
+
+  /// The one that takes argument number `index`.
+  [[nodiscard]] const Parameter& parameter(std::size_t index) const;
 };
 
 /// Calls with arguments of the right number and types. Throws `CallError`.
 [[nodiscard]] Value call(const Function& function, std::span<const Value> arguments,
                          const Scope& scope);
+
+/// A string that is not null and starts with `start`, less an end that later text could combine
+/// with.
+[[nodiscard]] Value unknown_text_after(std::string start);
 
 }  // namespace loam::hcl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "hcl/body.h"
+#include "hcl/tree.h"
+
+namespace loam::hcl {
+
+/// Keeps positions and repeated names, which a general JSON reader drops. Stops at the first
+/// error, and then gives null.
+[[nodiscard]] const Expression* parse_json_value(const SourceFile& source, Arena& arena,
+                                                 Diagnostics& diagnostics);
+
+[[nodiscard]] BodyPtr make_json_body(const Expression& root, Diagnostics& diagnostics);
+
+/// The way to the innermost object or array around `offset`, such as `resource.a.b`; or empty.
+[[nodiscard]] std::string enclosing_json_path(const SourceFile& source, std::uint32_t offset);
+
+}  // namespace loam::hcl

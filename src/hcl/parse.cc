@@ -1,0 +1,100 @@
+#include "hcl/parse.h"
+
+#include "hcl/json/json_syntax.h"
+#include "hcl/native/parser.h"
+
+namespace loam::hcl {
+namespace {
+
+Input whole_input(const SourceFile& source) { return {source.text(), &source}; }
+
+void add_syntax_errors(Diagnostics found, Diagnostics& diagnostics) {
+  for (Diagnostic& diagnostic : found) blame_conflict_marker(diagnostic);
+  diagnostics.append(std::move(found));
+}
+
+File parse_lone(SourcePtr source, ScanMode mode, Diagnostics& diagnostics) {
+  auto arena = std::make_shared<Arena>();
+  const Expression* expression = parse_input(whole_input(*source), mode, *arena, diagnostics);
+  return {std::move(source), std::move(arena), nullptr, expression};
+}
+
+}  // namespace
+
+const Expression* parse_input(const Input& input, ScanMode mode, Arena& arena,
+                              Diagnostics& diagnostics) {
+  const std::size_t errors = diagnostics.error_count();
+  const std::vector<Token> tokens = scan(input.text, mode);
+  Cursor cursor(input, tokens, diagnostics);
+  Parser parser(cursor, arena);
+  if (mode == ScanMode::template_text) return parse_bare_template(parser);
+
+  const Cursor::Lines lines(cursor, false);
+  const Expression* expression = parser.expression();
+  if (!cursor.at(TokenKind::end) && diagnostics.error_count() == errors) {
+    cursor.error("extra-characters"_code, "Extra characters after expression", cursor.next_range())
+        .because("The expression is complete before this.")
+        .fix("Remove the rest, or put the whole text in double quotes.");
+  }
+  return expression;
+}
+
+File parse_file(SourcePtr source, Diagnostics& diagnostics) {
+  const auto parse = source->name().ends_with(".json") ? parse_json : parse_native;
+  return parse(std::move(source), diagnostics);
+}
+
+File parse_native(SourcePtr source, Diagnostics& diagnostics) {
+  auto arena = std::make_shared<Arena>();
+  const std::vector<Token> tokens = scan(source->text());
+  Diagnostics found;
+  Cursor cursor(whole_input(*source), tokens, found);
+  BodyPtr body = parse_file_body(cursor, *arena);
+  add_syntax_errors(std::move(found), diagnostics);
+  return {std::move(source), std::move(arena), std::move(body)};
+}
+
+File parse_json(SourcePtr source, Diagnostics& diagnostics) {
+  auto arena = std::make_shared<Arena>();
+  Diagnostics found;
+  const Expression* root = parse_json_value(*source, *arena, found);
+  BodyPtr body = root != nullptr ? make_json_body(*root, found) : empty_body({source.get(), 0, 0});
+  add_syntax_errors(std::move(found), diagnostics);
+  return {std::move(source), std::move(arena), std::move(body)};
+}
+
+File parse_expression(SourcePtr source, Diagnostics& diagnostics) {
+  return parse_lone(std::move(source), ScanMode::code, diagnostics);
+}
+
+File parse_template(SourcePtr source, Diagnostics& diagnostics) {
+  return parse_lone(std::move(source), ScanMode::template_text, diagnostics);
+}
+
+std::string enclosing_block(const SourceFile& source, std::uint32_t offset) {
+  if (source.name().ends_with(".json")) return enclosing_json_path(source, offset);
+  const std::string_view text = source.text();
+  std::string header;
+  bool in_argument = false;
+  std::size_t depth = 0;
+  for (const Token& token : scan(text)) {
+    if (opens_bracket(token.kind)) ++depth;
+    if (depth != 0) {
+      if (closes_bracket(token.kind)) --depth;
+      if (token.end > offset && !in_argument) return header;
+    } else if (ends_line(token.kind) || token.kind == TokenKind::end) {
+      if (token.end > offset) break;
+      header.clear();
+      in_argument = false;
+    } else if (token.kind == TokenKind::assign) {
+      in_argument = true;
+    } else if (token.kind != TokenKind::comment && !in_argument) {
+      const bool starts_word = token.kind == TokenKind::name || token.kind == TokenKind::open_quote;
+      if (starts_word && !header.empty()) header += ' ';
+      header += token.in(text);
+    }
+  }
+  return {};
+}
+
+}  // namespace loam::hcl
