@@ -18,6 +18,8 @@ struct Context {
   bool console = false;        // Adds `type`.
 };
 
+struct Family;
+
 /// The built-in functions, and their caches of parsed templates and regular expressions.
 /// Thread-safe. Declares nothing until the first look-up. Functions live as long as it does.
 class Library {
@@ -32,11 +34,15 @@ class Library {
   /// As `find`, but adds an error with a suggestion if there is no such function.
   [[nodiscard]] const hcl::Function* require(std::string_view name, const Range& range,
                                              Diagnostics& diagnostics) const;
-  /// Sorted by name.
+  /// The documented functions, sorted by name.
   [[nodiscard]] std::vector<const hcl::Function*> all() const;
+  /// The same functions by subject.
+  [[nodiscard]] const std::vector<Family>& families() const;
 
  private:
   struct Table;
+  [[nodiscard]] const Table& table() const;
+
   std::unique_ptr<Table> table_;
 };
 
