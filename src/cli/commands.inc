@@ -1,2 +1,11 @@
 // Every command: the words that name it, and the function in commands/ that declares it.
 LOAM_COMMAND("version", version_command)
+LOAM_COMMAND("apply", apply_command)
+LOAM_COMMAND("destroy", destroy_command)
+LOAM_COMMAND("graph", graph_command)
+LOAM_COMMAND("import", import_command)
+LOAM_COMMAND("output", output_command)
+LOAM_COMMAND("plan", plan_command)
+LOAM_COMMAND("refresh", refresh_command)
+LOAM_COMMAND("show", show_command)
+LOAM_COMMAND("validate", validate_command)

@@ -12,6 +12,18 @@
 #include "render/text.h"
 
 namespace loam::cli {
+namespace {
+
+bool is_muted_deprecation(const Diagnostic& diagnostic, std::string_view scope) {
+  if (diagnostic.code != "deprecated-output" && diagnostic.code != "deprecated-variable")
+    return false;
+  const bool in_fetched_module =
+      diagnostic.range &&
+      diagnostic.range.file->name().find(".terraform/modules/") != std::string::npos;
+  return scope == "module:none" || (scope == "module:local" && in_fetched_module);
+}
+
+}  // namespace
 
 Invocation::Invocation(std::string program_name, std::string working_directory,
                        Environment variables, Terminal::Streams standard_streams)
@@ -66,15 +78,29 @@ std::string Invocation::styled(std::string_view tagged) const {
   return render::colorize(tagged, view_options().color);
 }
 
-void Invocation::flush_diagnostics() {
-  if (diagnostics.empty()) return;
+Diagnostics Invocation::take_diagnostics() {
   printed_errors_ = failed();
-  Diagnostics pending = std::exchange(diagnostics, {});
+  const std::string scope = arguments.text("deprecation");
+  Diagnostics wanted;
+  for (Diagnostic& diagnostic : std::exchange(diagnostics, {})) {
+    if (!is_muted_deprecation(diagnostic, scope)) wanted.add(std::move(diagnostic));
+  }
+  return wanted;
+}
+
+bool Invocation::flush_diagnostics() {
+  Diagnostics pending = take_diagnostics();
+  if (pending.empty()) return false;
   if (view_ || json_events) {
     view().diagnostics(std::move(pending));
   } else {
     render::print_diagnostics(std::move(pending), view_options(), streams());
   }
+  return true;
+}
+
+void Invocation::flush_diagnostics_to_stderr() {
+  render::print_diagnostics(take_diagnostics(), view_options(), {streams().err, streams().err});
 }
 
 bool Invocation::can_ask() const {

@@ -42,7 +42,12 @@ class Invocation {
   [[nodiscard]] render::RunView& view();
   /// Text of our own with its tags, such as `[bold]`, turned into colours or dropped.
   [[nodiscard]] std::string styled(std::string_view tagged) const;
-  void flush_diagnostics();
+  /// Empties `diagnostics`, leaving out the warnings that `-deprecation` turns off.
+  [[nodiscard]] Diagnostics take_diagnostics();
+  /// Gives whether there was anything to print.
+  bool flush_diagnostics();
+  /// Warnings too: for a command whose standard output is data.
+  void flush_diagnostics_to_stderr();
   /// Whether there has been an error, printed or not.
   [[nodiscard]] bool failed() const { return printed_errors_ || diagnostics.has_errors(); }
 

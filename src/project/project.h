@@ -22,6 +22,7 @@ struct Run {
   std::unique_ptr<backend::Session> session;
   state::State state;  // The session's, with providers named as the configuration means them.
   engine::Context context;
+  config::Inputs variables;  // Filled in by the functions of operations.h.
 };
 
 /// One root module. Each part is loaded when it is first asked for, so that a command pays only
@@ -39,6 +40,7 @@ class Project {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Cancellation& cancellation() const { return cancellation_; }
   [[nodiscard]] const install::Layout& layout() const { return layout_; }
+  [[nodiscard]] const std::string& module_directory() const;
   [[nodiscard]] backend::Site site() const;
   [[nodiscard]] std::string workspace() const;
 
@@ -90,7 +92,6 @@ class Project {
     std::unique_ptr<T> value;
   };
 
-  [[nodiscard]] const std::string& module_directory() const;
   [[nodiscard]] config::EarlyContext early_context();
   [[nodiscard]] std::unique_ptr<Providers> find_providers(const state::State* state,
                                                           install::Purpose purpose,

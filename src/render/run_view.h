@@ -15,6 +15,8 @@ namespace loam::render {
 class RunView : public event::Sink {
  public:
   virtual void plan(const plan::Plan& plan) = 0;
+  /// Before a saved plan is applied. The event stream lists its changes; people have seen them.
+  virtual void saved_plan(const plan::Plan& /*plan*/) {}
   /// After `plan`, where the run stops there. Either path is empty if nothing was written.
   virtual void next_step(std::string_view plan_path, std::string_view generated_path) = 0;
   virtual void diagnostics(Diagnostics diagnostics) = 0;

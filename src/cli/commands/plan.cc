@@ -1,0 +1,62 @@
+#include "cli/command.h"
+#include "cli/planning_flags.h"
+#include "project/operations.h"
+#include "project/saved_plan.h"
+
+namespace loam::cli {
+namespace {
+
+constexpr int status_changes_planned = 2;
+
+int run_plan(Invocation& invocation) {
+  Diagnostics& diagnostics = invocation.diagnostics;
+  render::RunView& view = invocation.view();
+  const std::optional<engine::PlanOptions> options = read_plan_options(invocation);
+  if (!options) return 1;
+  const std::string out = invocation.arguments.text("out");
+  const std::string generated = invocation.arguments.text("generate-config-out");
+  if (options->generate_config &&
+      !project::check_generated_config_path(invocation.path(generated), diagnostics)) {
+    return 1;
+  }
+
+  project::Project& project = invocation.project();
+  const std::optional<project::Run> run =
+      project::begin_planning(project, backend::Access::plan, options->mode, view, diagnostics);
+  if (!run) return 1;
+  std::optional<plan::Plan> made = project::make_plan(*run, *options, diagnostics);
+  if (!made || invocation.cancellation.requested()) return 1;
+  if (!out.empty()) project::save_plan(project, *run, *made, invocation.path(out), diagnostics);
+  const plan::Plan& plan = invocation.keep(*std::move(made));
+  const bool wrote_config =
+      options->generate_config &&
+      project::write_generated_config(plan, invocation.path(generated), diagnostics);
+
+  view.plan(plan);
+  invocation.flush_diagnostics();
+  if (invocation.failed() || !plan.can_apply()) return 0;
+  view.next_step(out, wrote_config ? generated : "");
+  return invocation.arguments.on("detailed-exitcode") ? status_changes_planned : 0;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {
+      .summary = "Show what an apply would change",
+      .description =
+          "Compares the configuration with the state and the real objects, and shows "
+          "the changes that would make them agree. Changes nothing.",
+      .example = "loam plan -var-file=prod.tfvars -out=tfplan",
+      .flags = combine(
+          {{text_flag("out", "FILE", "Save the plan, for \"loam apply FILE\"."),
+            switch_flag("detailed-exitcode", "Exit with 2 if there are changes, and 0 if none."),
+            text_flag("generate-config-out", "FILE",
+                      "Write resource blocks for imports that have none, into a new file.")},
+           planning_flags(),
+           run_flags()}),
+      .json_events = true,
+      .run = run_plan};
+}
+
+}  // namespace loam::cli

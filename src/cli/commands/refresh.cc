@@ -1,0 +1,34 @@
+#include "cli/command.h"
+#include "cli/planning_flags.h"
+#include "project/operations.h"
+
+namespace loam::cli {
+namespace {
+
+int run_refresh(Invocation& invocation) {
+  render::RunView& view = invocation.view();
+  std::optional<engine::PlanOptions> options = read_plan_options(invocation);
+  if (!options) return 1;
+  const std::optional<project::Run> run =
+      project::refresh(invocation.project(), *std::move(options), view, invocation.diagnostics);
+  if (!run) return 1;
+  invocation.flush_diagnostics();
+  view.outputs(run->session->state().outputs);
+  return 0;
+}
+
+}  // namespace
+
+Command refresh_command() {
+  return {.summary = "Bring the state up to date with the real objects",
+          .description =
+              "Asks the providers about each object, reads data sources again, and "
+              "stores the result without asking. To see the result first, use \"loam "
+              "apply -refresh-only\".",
+          .example = "loam refresh -target=module.network",
+          .flags = combine({targeting_flags(), run_flags()}),
+          .json_events = true,
+          .run = run_refresh};
+}
+
+}  // namespace loam::cli

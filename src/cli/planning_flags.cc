@@ -1,0 +1,141 @@
+#include "cli/planning_flags.h"
+
+#include <fmt/core.h>
+
+#include "base/strings.h"
+#include "base/text_input.h"
+#include "cli/shared_flags.h"
+
+namespace loam::cli {
+namespace {
+
+using Targets = std::vector<address::Target>;
+
+std::string first_cause(const Diagnostics& problems) {
+  return problems.empty() ? "" : problems.begin()->detail;
+}
+
+/// One address a line; empty lines and those that start with `#` do not count.
+void read_target_file(Invocation& invocation, const std::string& name, Targets& targets) {
+  const SourcePtr source = read_source(invocation.path(name), name, invocation.diagnostics);
+  if (!source) return;
+  for (const std::string_view whole_line : split(source->text(), '\n')) {
+    const std::string_view line = trim(whole_line);
+    if (line.empty() || line.starts_with('#')) continue;
+    Diagnostics problems;
+    if (auto target = address::parse_target(line, problems)) targets.push_back(*std::move(target));
+    const auto begin = static_cast<std::uint32_t>(line.data() - source->text().data());
+    for (Diagnostic& problem : problems) {
+      problem.context = {};
+      problem.at({source.get(), begin, begin + static_cast<std::uint32_t>(line.size())});
+    }
+    invocation.diagnostics.append(std::move(problems));
+  }
+}
+
+Targets read_targets(Invocation& invocation, const std::string& flag) {
+  Targets targets;
+  for (const std::string& text : invocation.arguments.all(flag)) {
+    Diagnostics problems;
+    if (auto target = address::parse_target(text, problems)) {
+      targets.push_back(*std::move(target));
+      continue;
+    }
+    invocation.diagnostics
+        .error("invalid-target-flag"_code, fmt::format("Invalid {} {}", flag, quote(text)))
+        .because(first_cause(problems))
+        .fix(
+            "Name a module, resource or instance, such as 'module.net.aws_subnet.all[\"a\"]'. "
+            "The single quotes keep a shell from removing the double ones.");
+  }
+  for (const std::string& name : invocation.arguments.all(flag + "-file")) {
+    read_target_file(invocation, name, targets);
+  }
+  return targets;
+}
+
+std::vector<address::Instance> read_replacements(Invocation& invocation) {
+  std::vector<address::Instance> instances;
+  for (const std::string& text : invocation.arguments.all("replace")) {
+    Diagnostics problems;
+    std::optional<address::Instance> instance = address::parse_instance(text, problems);
+    if (instance && instance->resource.mode == address::Mode::managed) {
+      instances.push_back(*std::move(instance));
+      continue;
+    }
+    invocation.diagnostics
+        .error("invalid-replace-flag"_code,
+               fmt::format("Invalid force-replace address {}", quote(text)))
+        .because(instance ? "Only managed resources can be replaced." : first_cause(problems))
+        .fix("Name one instance of a resource block, such as 'aws_instance.web[0]'.");
+  }
+  return instances;
+}
+
+void check_plan_options(const engine::PlanOptions& options, const Arguments& arguments,
+                        Diagnostics& diagnostics) {
+  if (!options.targets.empty() && !options.excludes.empty()) {
+    diagnostics.error("target-with-exclude"_code, "Invalid combination of arguments")
+        .because("A plan can name what it includes or what it leaves out, but not both.")
+        .fix("Use only the -target options, or only the -exclude options.");
+  }
+  if (arguments.on("destroy") && arguments.on("refresh-only")) {
+    diagnostics.error("conflicting-plan-modes"_code, "Incompatible plan mode options")
+        .because("-destroy removes every object, while -refresh-only changes none.")
+        .fix("Use one of the two.");
+  } else if (options.mode == plan::Mode::refresh_only && !options.refresh) {
+    diagnostics.error("refresh-only-without-refresh"_code, "Incompatible refresh options")
+        .because("-refresh-only with -refresh=false leaves nothing to do.")
+        .fix("Use one of the two.");
+  }
+}
+
+}  // namespace
+
+Flags targeting_flags() {
+  return {
+      text_flag("target", "ADDRESS",
+                "Work only on this module, resource or instance, and on what it depends on. May "
+                "be repeated."),
+      text_flag("target-file", "FILE", "As -target, for each line of a file."),
+      text_flag("exclude", "ADDRESS",
+                "Leave out this module, resource or instance, and what depends on it. May be "
+                "repeated."),
+      text_flag("exclude-file", "FILE", "As -exclude, for each line of a file."),
+  };
+}
+
+Flags planning_flags() {
+  return combine(
+      {{switch_flag("destroy", "Plan to destroy every object in the state."),
+        switch_flag("refresh-only", "Plan only to bring the state up to date with the objects."),
+        default_on_flag("refresh", "Trust the state, and do not ask providers what has changed."),
+        text_flag("replace", "ADDRESS", "Replace this instance even if it is up to date.")},
+       targeting_flags()});
+}
+
+Flags run_flags() {
+  return combine({variable_flags(),
+                  input_flags(),
+                  locking_flags(),
+                  parallelism_flags(),
+                  state_writing_flags(),
+                  sensitive_flags(),
+                  {switch_flag("json", "Print one JSON event a line. Implies -input=false.")}});
+}
+
+std::optional<engine::PlanOptions> read_plan_options(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  engine::PlanOptions options{.refresh = arguments.on("refresh", true),
+                              .targets = read_targets(invocation, "target"),
+                              .excludes = read_targets(invocation, "exclude"),
+                              .replace = read_replacements(invocation),
+                              .generate_config = !arguments.text("generate-config-out").empty()};
+  if (arguments.on("destroy")) options.mode = plan::Mode::destroy;
+  if (arguments.on("refresh-only")) options.mode = plan::Mode::refresh_only;
+  check_plan_options(options, arguments, invocation.diagnostics);
+  if (invocation.failed()) return std::nullopt;
+  return options;
+}
+
+}  // namespace loam::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/invocation.h"
+
+// The flags that shape a plan, which `plan`, `apply`, `destroy` and `refresh` share.
+namespace loam::cli {
+
+/// `-target`, `-exclude` and their `-file` forms.
+[[nodiscard]] Flags targeting_flags();
+/// Those, the modes, `-refresh` and `-replace`.
+[[nodiscard]] Flags planning_flags();
+/// What every command that runs providers on the state takes: variables, locking, `-json` and so
+/// on.
+[[nodiscard]] Flags run_flags();
+
+/// Nothing after adding an error.
+[[nodiscard]] std::optional<engine::PlanOptions> read_plan_options(Invocation& invocation);
+
+}  // namespace loam::cli

@@ -1,0 +1,197 @@
+#include "project/saved_plan.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "base/file.h"
+#include "base/strings.h"
+#include "plan/file.h"
+#include "value/compare.h"
+
+namespace loam::project {
+namespace {
+
+constexpr std::string_view plan_again = "Make a new plan, review it, and apply that.";
+
+/// A device or pipe, such as /dev/null, is written to and not replaced.
+void write_result_file(const std::string& path, std::string_view bytes) {
+  if (file_kind(path) != FileKind::other) {
+    replace_file(path, bytes);
+    return;
+  }
+  const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!device) throw_io_error("open", path);
+  write_all(device.get(), bytes, path);
+}
+
+bool check_plan_is_complete(const plan::Plan& plan, Diagnostics& diagnostics) {
+  if (!plan.errored) return true;
+  diagnostics.error("incomplete-plan"_code, "Cannot apply incomplete plan")
+      .because("Planning ended with an error, so this plan can be shown but not applied.")
+      .fix("Mend the error and plan again.");
+  return false;
+}
+
+bool check_plan_workspace(const Project& project, const plan::Plan& plan,
+                          Diagnostics& diagnostics) {
+  const std::string current = backend::current_workspace(project.site());
+  if (current == plan.origin.workspace) return true;
+  diagnostics.error("plan-for-other-workspace"_code, "Saved plan does not match the given state")
+      .because(fmt::format("The plan is for the workspace {}, but {} is selected.",
+                           quote(plan.origin.workspace), quote(current)))
+      .fix(fmt::format("Run \"loam workspace select {}\" first.", plan.origin.workspace));
+  return false;
+}
+
+bool check_plan_locks(Project& project, const plan::Plan& plan, Diagnostics& diagnostics) {
+  const lockfile::Locks* current = project.locks(diagnostics);
+  if (current == nullptr) return false;
+  const lockfile::Locks planned = lockfile::parse(
+      std::make_shared<SourceFile>(std::string(lockfile::file_name), plan.origin.lock_file),
+      diagnostics);
+  const auto same_release = [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.version == b.second.version &&
+           a.second.hashes == b.second.hashes;
+  };
+  if (std::ranges::equal(planned, *current, same_release)) return true;
+  diagnostics.error("plan-for-other-providers"_code, "Inconsistent dependency lock file")
+      .because("The lock file selects other providers than those that made this plan.")
+      .fix("Restore the lock file and run \"loam init\", or make a new plan.");
+  return false;
+}
+
+bool check_plan_is_fresh(const plan::Plan& plan, const backend::Session& session,
+                         Diagnostics& diagnostics) {
+  const state::State& planned = plan.prior_state;
+  const state::State& stored = session.state();
+  if (!planned.lineage.empty() && planned.lineage != stored.lineage) {
+    diagnostics.error("plan-for-other-state"_code, "Saved plan does not match the given state")
+        .because("The plan was made from a state of another lineage.")
+        .fix(std::string(plan_again));
+    return false;
+  }
+  if (planned.serial != stored.serial || (planned.lineage.empty() && !stored.empty())) {
+    diagnostics.error("stale-plan"_code, "Saved plan is stale")
+        .because("The state has changed since the plan was made.")
+        .fix(std::string(plan_again));
+    return false;
+  }
+  return true;
+}
+
+/// The plan's own values count, so one that is given again must be the same.
+void check_variable_again(const config::Variable& variable, const plan::Plan& plan,
+                          const config::Input* given, Diagnostics& diagnostics) {
+  const std::string& name = variable.name;
+  if (!variable.ephemeral) {
+    const auto planned = plan.variables.find(name);
+    if (given == nullptr || planned == plan.variables.end()) return;
+    if (known_equal(planned->second, given->value)) return;
+    diagnostics
+        .error("plan-variable-mismatch"_code, "Mismatch between input and plan variable value")
+        .because(fmt::format("The plan was made with another value for {}.", quote(name)))
+        .fix("Stop setting the variable to apply the plan as it is, or make a new plan.");
+  } else if (given == nullptr && !variable.default_value) {
+    diagnostics.error("ephemeral-variable-not-given-again"_code, "No value for required variable")
+        .at(variable.range)
+        .because(fmt::format("{} is ephemeral, so the plan does not hold its value.", quote(name)))
+        .fix(fmt::format("Give it again, with -var {0}=VALUE or as TF_VAR_{0}.", name));
+  } else if (given == nullptr && std::ranges::count(plan.ephemeral_variables, name) != 0) {
+    diagnostics.warning("ephemeral-variable-defaulted"_code, "Ephemeral variable takes its default")
+        .at(variable.range)
+        .because(fmt::format("{} had a value for planning, but has none now.", quote(name)))
+        .fix("Give it to the apply too, if the default is not what you mean.");
+  }
+}
+
+}  // namespace
+
+void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::string& path,
+               Diagnostics& diagnostics) {
+  const config::Config& tree = run.context.config;
+  const backend::Selection& selection = *project.backend(diagnostics);
+  plan.origin = {.files = config::snapshot_files(tree),
+                 .module_directories = config::module_directories(tree),
+                 .lock_file = lockfile::to_text(*project.locks(diagnostics)),
+                 .default_host = tree.default_host,
+                 .backend_type = selection.type,
+                 .backend_settings = selection.settings,
+                 .workspace = selection.workspace};
+  try {
+    write_result_file(path, plan::encode_plan(plan));
+  } catch (const std::system_error& failure) {
+    diagnostics.error("plan-not-written"_code, "Failed to write plan file")
+        .because(fmt::format("Loam {}.", failure.what()))
+        .fix("Give -out a path in a folder that exists and can be written.");
+  }
+}
+
+std::optional<plan::Plan> load_plan(const std::string& path, const std::string& name,
+                                    Diagnostics& diagnostics) {
+  const FileKind kind = file_kind(path);
+  if (kind != FileKind::missing && kind != FileKind::directory) {
+    return plan::decode_plan(read_file(path), name, diagnostics);
+  }
+  const bool is_folder = kind == FileKind::directory;
+  diagnostics
+      .error("plan-file-missing"_code, fmt::format("Failed to load {} as a plan file", quote(name)))
+      .because(is_folder ? "It is a folder." : "There is no such file.")
+      .fix(is_folder ? "To work in another folder, put -chdir=DIR before the command."
+                     : "Give the path that \"loam plan -out\" wrote to.");
+  return std::nullopt;
+}
+
+std::optional<Run> resume_plan(Project& project, const plan::Plan& plan, event::Sink& events,
+                               Diagnostics& diagnostics) {
+  if (!check_plan_is_complete(plan, diagnostics) ||
+      !check_plan_workspace(project, plan, diagnostics) ||
+      !check_plan_locks(project, plan, diagnostics)) {
+    return std::nullopt;
+  }
+  std::optional<Run> run =
+      project.open_run({backend::Access::write, "OperationTypeApply"}, events, diagnostics);
+  if (!run || !check_plan_is_fresh(plan, *run->session, diagnostics)) return std::nullopt;
+
+  const std::size_t errors = diagnostics.error_count();
+  const config::Module& root = *run->context.config.module;
+  auto given = project.variables().collect(root, RootVariables::Missing::omit, diagnostics);
+  if (!given) return std::nullopt;
+  for (const auto& [name, variable] : root.variables) {
+    const auto input = given->find(name);
+    check_variable_again(variable, plan, input == given->end() ? nullptr : &input->second,
+                         diagnostics);
+  }
+  if (diagnostics.error_count() != errors) return std::nullopt;
+  run->variables = *std::move(given);
+  return run;
+}
+
+bool check_generated_config_path(const std::string& path, Diagnostics& diagnostics) {
+  if (file_kind(path) == FileKind::missing) return true;
+  diagnostics.error("generated-file-exists"_code, "Target generated file already exists")
+      .because(fmt::format("Loam never overwrites configuration, and {} exists.",
+                           quote(file_name(path))))
+      .fix("Give -generate-config-out a new name, or move that file away.");
+  return false;
+}
+
+bool write_generated_config(const plan::Plan& plan, const std::string& path,
+                            Diagnostics& diagnostics) {
+  std::string blocks;
+  for (const plan::Change& change : plan.changes) {
+    if (change.generated_config.empty()) continue;
+    blocks += fmt::format("\n# __generated__ by Loam from {}\n{}\n",
+                          quote(change.import_id.value_or("")), trim(change.generated_config));
+  }
+  if (blocks.empty() || !check_generated_config_path(path, diagnostics)) return false;
+  replace_file(path,
+               "# __generated__ by Loam\n"
+               "# Check these blocks, then move them to where they belong.\n" +
+                   blocks);
+  return true;
+}
+
+}  // namespace loam::project

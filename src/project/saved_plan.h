@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "project/project.h"
+
+// Plans as files. In each function `path` is absolute, and `name` is how messages show it.
+namespace loam::project {
+
+/// Records in the plan what it was made from, and writes it.
+void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::string& path,
+               Diagnostics& diagnostics);
+
+/// Nothing after adding an error.
+[[nodiscard]] std::optional<plan::Plan> load_plan(const std::string& path, const std::string& name,
+                                                  Diagnostics& diagnostics);
+
+/// Locks the state, and checks that the plan is still right for it, for the lock file and for the
+/// variables that are given now. `project` must have been made from `plan`. Nothing after an error.
+[[nodiscard]] std::optional<Run> resume_plan(Project& project, const plan::Plan& plan,
+                                             event::Sink& events, Diagnostics& diagnostics);
+
+/// False, with an error, if something is at `path` already.
+[[nodiscard]] bool check_generated_config_path(const std::string& path, Diagnostics& diagnostics);
+/// Writes the blocks that were generated for imports. False if there are none, or after an error.
+[[nodiscard]] bool write_generated_config(const plan::Plan& plan, const std::string& path,
+                                          Diagnostics& diagnostics);
+
+}  // namespace loam::project

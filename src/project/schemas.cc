@@ -1,0 +1,51 @@
+#include "project/schemas.h"
+
+#include "provisioner/provisioner.h"
+
+namespace loam::project {
+namespace {
+
+using ProviderSchemas = std::map<address::Provider, provider::ProviderSchemaPtr>;
+
+void add_block_schemas(const config::Config& place, const ProviderSchemas& providers,
+                       plan::Schemas& schemas) {
+  for (const auto& [address, resource] : place.module->resources) {
+    schemas.resources[{resource.provider, address.mode, address.type}] =
+        providers.at(resource.provider)->find(address.mode, address.type);
+    for (const config::Provisioner& provisioner : resource.provisioners) {
+      schemas.provisioners[provisioner.type] = provisioner::find_schema(provisioner.type);
+    }
+  }
+  for (const auto& [name, child] : place.children) add_block_schemas(*child, providers, schemas);
+}
+
+}  // namespace
+
+std::optional<plan::Schemas> state_schemas(Project& project, state::State& state,
+                                           Diagnostics& diagnostics) {
+  if (state.resources.empty()) return plan::Schemas{};
+  event::Sink unheard;
+  const auto context = project.context(&state, install::Purpose::run, unheard, diagnostics);
+  if (!context) return std::nullopt;
+  const std::size_t errors = diagnostics.error_count();
+  plan::Schemas schemas = engine::load_schemas(context->providers, state, diagnostics);
+  if (diagnostics.error_count() != errors) return std::nullopt;
+  return schemas;
+}
+
+std::optional<plan::Schemas> configuration_schemas(Project& project, Diagnostics& diagnostics) {
+  provider::Factory* factory = project.providers(nullptr, install::Purpose::run, diagnostics);
+  if (factory == nullptr) return std::nullopt;
+  const config::Config& tree = *project.config(nullptr, diagnostics);
+  plan::Schemas schemas;
+  ProviderSchemas providers;
+  for (const auto& [provider, requirement] : config::provider_requirements(tree)) {
+    const auto& schema = providers[provider] = factory->schema(provider, diagnostics);
+    if (!schema) return std::nullopt;
+    schemas.providers[provider] = schema->settings();
+  }
+  add_block_schemas(tree, providers, schemas);
+  return schemas;
+}
+
+}  // namespace loam::project

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "project/project.h"
+
+// The schemas that `show` needs. Each function gives nothing after adding an error.
+namespace loam::project {
+
+/// For the objects of a state, whose providers it renames to those that the configuration means.
+[[nodiscard]] std::optional<plan::Schemas> state_schemas(Project& project, state::State& state,
+                                                         Diagnostics& diagnostics);
+/// For the blocks of the configuration.
+[[nodiscard]] std::optional<plan::Schemas> configuration_schemas(Project& project,
+                                                                 Diagnostics& diagnostics);
+
+}  // namespace loam::project
