@@ -119,7 +119,8 @@ ValueResult convert_to_object(const Value& value, Type wanted) {
                   : value.is(TypeKind::map) ? convert(*given, attribute.type)
                                             : convert_part(*given, attribute.type);
     if (!member) return std::move(member.error()).inside(PathStep::attribute(attribute.name));
-    members.push_back(*std::move(member));
+    // As in OpenTofu, a null loses its marks here. Sensitive paths in state depend on it.
+    members.push_back(member->is_null() ? member->unmarked() : *std::move(member));
   }
   return Value::object(wanted, std::move(members));
 }

@@ -1,0 +1,156 @@
+#include "builtin/functions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "hcl/parse.h"
+
+namespace loam::builtin {
+namespace {
+
+/// Whether a value is written on one line. Only an object with members needs more.
+bool fits_one_line(const Value& value) {
+  if (value.type().is_keyed()) return value.size() == 0;
+  return std::ranges::all_of(value.elements(), fits_one_line);
+}
+
+void append_expression(std::string& out, const Value& value, std::size_t indent);
+
+/// One `key = value` for each member, laid out as `fmt` would: neighbours that fit on one line
+/// have their equals signs aligned.
+void append_assignments(std::string& out, const Value& keyed, std::size_t indent) {
+  std::vector<std::string> keys;
+  keys.reserve(keyed.size());
+  for (std::size_t i = 0; i < keyed.size(); ++i) {
+    const std::string_view key = keyed.key(i);
+    keys.push_back(is_identifier(key) ? std::string(key) : quote_hcl(key));
+  }
+  const auto members = keyed.elements();
+  for (std::size_t first = 0; first < members.size();) {
+    std::size_t end = first + 1;
+    if (fits_one_line(members[first])) {
+      while (end < members.size() && fits_one_line(members[end])) ++end;
+    }
+    std::size_t width = 0;
+    for (std::size_t i = first; i < end; ++i) width = std::max(width, count_graphemes(keys[i]));
+    for (; first < end; ++first) {
+      out.append(indent, ' ').append(keys[first]);
+      out.append(width - count_graphemes(keys[first]), ' ').append(" = ");
+      append_expression(out, members[first], indent);
+      out += '\n';
+    }
+  }
+}
+
+void append_expression(std::string& out, const Value& value, std::size_t indent) {
+  if (value.is_null()) {
+    out += "null";
+  } else if (value.is(TypeKind::boolean)) {
+    out += value.is_true() ? "true" : "false";
+  } else if (value.is(TypeKind::number)) {
+    out += value.as_number().text();
+  } else if (value.is(TypeKind::string)) {
+    out += quote_hcl(value.as_string());
+  } else if (value.type().is_sequence()) {
+    out += '[';
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      if (i != 0) out += ", ";
+      append_expression(out, value.elements()[i], indent);
+    }
+    out += ']';
+  } else if (value.size() == 0) {
+    out += "{}";
+  } else {
+    out += "{\n";
+    append_assignments(out, value, indent + 2);
+    out.append(indent, ' ') += '}';
+  }
+}
+
+Value encode_expr(const Value& value) {
+  std::string text;
+  append_expression(text, value, 0);
+  return Value::string(std::move(text));
+}
+
+Value encode_tfvars(const Value& variables) {
+  if (!variables.is(TypeKind::object)) throw hcl::CallError("the argument must be an object");
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    if (!is_identifier(variables.key(i))) {
+      throw hcl::CallError("each key must be a valid name for a variable");
+    }
+  }
+  std::string text;
+  append_assignments(text, variables, 0);
+  return Value::string(std::move(text));
+}
+
+Value decode_tfvars(const Value& text) {
+  Diagnostics diagnostics;
+  const hcl::File file = hcl::parse_native(
+      std::make_shared<SourceFile>("tfvars", std::string(text.as_string())), diagnostics);
+  std::vector<Value::Entry> entries;
+  for (const hcl::Attribute& attribute : file.body->attributes(diagnostics)) {
+    entries.emplace_back(attribute.name,
+                         hcl::evaluate_constant(*attribute.expression, diagnostics));
+  }
+  for (const Diagnostic& problem : diagnostics) {
+    if (!problem.is_error()) continue;
+    throw hcl::CallError(fmt::format("line {} of the text is not valid in a variables file: {}",
+                                     file.source->position(problem.range.begin).line,
+                                     problem.summary));
+  }
+  return Value::object(std::move(entries));
+}
+
+struct BuiltinFunction {
+  std::string_view name;
+  const char* description;
+  const char* parameter;
+  const char* parameter_description;
+  bool encodes;  // From any value to a string; the other way round if false.
+  Value (*run)(const Value&);
+};
+
+constexpr std::array<BuiltinFunction, 3> builtin_functions = {{
+    {"decode_tfvars", "Reads the text of a variables file as an object.", "content",
+     "The text of a .tfvars file.", false, decode_tfvars},
+    {"encode_expr", "Writes a value as an expression in native syntax.", "expr",
+     "The value to write.", true, encode_expr},
+    {"encode_tfvars", "Writes an object as the text of a variables file.", "input",
+     "An object whose keys are names of variables.", true, encode_tfvars},
+}};
+
+}  // namespace
+
+std::vector<hcl::Function> function_signatures() {
+  std::vector<hcl::Function> signatures;
+  signatures.reserve(builtin_functions.size());
+  for (const BuiltinFunction& function : builtin_functions) {
+    const Type takes = function.encodes ? Type::dynamic() : Type::string();
+    signatures.push_back({
+        .name = std::string(function.name),
+        .description = function.description,
+        .parameters = {{function.parameter, takes, function.parameter_description}},
+        .returns = function.encodes ? Type::string() : Type::dynamic(),
+    });
+  }
+  return signatures;
+}
+
+Value call_function(std::string_view name, std::span<const Value> arguments) {
+  const auto* function = std::ranges::find(builtin_functions, name, &BuiltinFunction::name);
+  if (function == builtin_functions.end() || arguments.size() != 1) {
+    throw hcl::CallError(fmt::format("there is no function {} of one argument", quote(name)));
+  }
+  if (!arguments[0].is_wholly_known()) {
+    throw hcl::CallError("part of the argument is not known until the apply");
+  }
+  return function->run(arguments[0]);
+}
+
+}  // namespace loam::builtin
