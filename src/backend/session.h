@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "backend/journal_format.h"
 #include "backend/selection.h"
 #include "base/cancellation.h"
 #include "state/sink.h"
@@ -25,6 +26,7 @@ enum class Access : std::uint8_t {
   plan,     // Locks and replays; only warns if the journal does not fit the state.
   write,    // Locks and replays; refuses if the journal does not fit the state.
   replace,  // `state push`: locks; does not replay, and sets the journal aside when it writes.
+  recover,  // Locks and replays; leaves a journal that does not fit to the caller.
 };
 
 struct SessionOptions {
@@ -64,6 +66,11 @@ class Session final : public state::Sink {
   bool commit(state::State next, Diagnostics& diagnostics);
   /// Stores `next` with its own lineage and serial, as `state push` does.
   bool overwrite(state::State next, Diagnostics& diagnostics);
+
+  /// The journal of an earlier run that is still to be dealt with, or null.
+  [[nodiscard]] const Replay* unreplayed() const;
+  /// Renames that journal, as storing a state would.
+  void set_journal_aside(Diagnostics& diagnostics);
 
  private:
   class Implementation;

@@ -10,6 +10,9 @@
 // State format 4, as OpenTofu writes it.
 namespace loam::state {
 
+/// The code for a state that is no whole document, as opposed to one of another kind.
+inline constexpr Code damaged_code = "state-damaged"_code;
+
 /// Takes any encoding that `decode_text` does; no bytes at all are an empty state. Gives nothing,
 /// after an error that shows `name`, if the state is damaged, encrypted, too old or too new.
 [[nodiscard]] std::optional<State> read_state(std::string bytes, std::string_view name,

@@ -275,7 +275,7 @@ class StateReader {
 
 std::nullopt_t refuse_damaged_state(std::string_view name, std::string_view cause,
                                     Diagnostics& diagnostics) {
-  diagnostics.error("state-damaged"_code, "Failed to load state")
+  diagnostics.error(damaged_code, "Failed to load state")
       .because(fmt::format("{} is not a valid state: {}. It was left as it is.", name, cause))
       .fix("Restore it from a backup, such as the .backup file beside it.");
   return std::nullopt;

@@ -1,0 +1,134 @@
+#include "backend/journal_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+#include <stdexcept>
+#include <system_error>
+
+#include "backend/file_lock.h"
+
+namespace loam::backend {
+namespace {
+
+/// FNV-1a. Every command looks for a journal, and starting OpenSSL for that would be felt.
+std::uint64_t journal_name_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001b3;
+  return hash;
+}
+
+void prepare_journal_folder(const std::string& folder) {
+  const std::string ignore = folder + "/.gitignore";
+  if (file_kind(ignore) != FileKind::missing) return;
+  create_directories(folder);
+  replace_file(ignore, "*\n");
+  sync_directory(parent_path(folder));
+}
+
+Descriptor open_journal(const std::string& path, int mode) {
+  Descriptor file(::open(path.c_str(), mode | O_CLOEXEC));
+  if (!file && errno != ENOENT && errno != ENOTDIR) throw_io_error("open", path);
+  return file;
+}
+
+}  // namespace
+
+JournalFile::JournalFile(const std::string& directory, std::string_view storage)
+    : path_(fmt::format("{}/.loam/{:016x}.journal", directory, journal_name_hash(storage))) {}
+
+std::optional<JournalFile::Found> JournalFile::peek() const {
+  const Descriptor file = open_journal(path_, O_RDONLY);
+  if (!file) return std::nullopt;
+  return Found{read_all(file.get(), path_),
+               is_locked_elsewhere(file.get()) || !is_still_at(file.get(), path_)};
+}
+
+std::optional<JournalFile::Found> JournalFile::adopt() {
+  Descriptor file = open_journal(path_, O_RDWR);
+  if (!file) return std::nullopt;
+  if (!try_lock_file(file.get(), path_) || !is_still_at(file.get(), path_)) return peek();
+  file_ = std::move(file);
+  return Found{read_all(file_.get(), path_)};
+}
+
+void JournalFile::start(std::string_view entries) {
+  sound_ = false;
+  const std::string folder = parent_path(path_);
+  prepare_journal_folder(folder);
+  const std::string fresh = file_ ? path_ + ".new" : path_;
+  const int creation = O_CREAT | (file_ ? O_TRUNC : O_EXCL);
+  Descriptor file(::open(fresh.c_str(), O_WRONLY | O_CLOEXEC | creation, 0600));
+  if (!file && errno != EEXIST) throw_io_error("create", fresh);
+  if (!file || !try_lock_file(file.get(), fresh)) {
+    throw std::runtime_error("cannot create " + path_ + ": another run is changing this state");
+  }
+  try {
+    write_all(file.get(), entries, path_);
+    if (::fdatasync(file.get()) != 0) throw_io_error("sync", path_);
+    if (file_ && ::rename(fresh.c_str(), path_.c_str()) != 0) throw_io_error("replace", path_);
+  } catch (const std::system_error&) {
+    ::unlink(fresh.c_str());
+    throw;
+  }
+  file_ = std::move(file);
+  sync_directory(folder);
+  sound_ = true;
+}
+
+void JournalFile::demand_sound() const {
+  if (!sound_) throw std::runtime_error("cannot write " + path_ + ": an earlier write failed");
+}
+
+void JournalFile::append(std::string_view entries) {
+  demand_sound();
+  try {
+    write_all(file_.get(), entries, path_);
+  } catch (const std::system_error&) {
+    sound_ = false;  // Nothing after half an entry could be read.
+    throw;
+  }
+  ++appended_;
+}
+
+void JournalFile::sync() {
+  const std::uint64_t needed = appended_;
+  const std::lock_guard lock(syncing_);
+  if (synced_ >= needed) return;
+  demand_sound();
+  const std::uint64_t covered = appended_;
+  if (::fdatasync(file_.get()) != 0) {
+    sound_ = false;  // A second try could succeed without the lost pages.
+    throw_io_error("sync", path_);
+  }
+  synced_ = covered;
+}
+
+void JournalFile::remove() {
+  if (!file_) return;
+  ::unlink(path_.c_str());  // If it stays, the next run finds that it holds nothing new.
+  sound_ = false;
+  file_ = Descriptor();
+}
+
+std::string JournalFile::set_aside() {
+  if (!file_) return {};
+  std::string aside = dated_path(path_, "aside");
+  if (::rename(path_.c_str(), aside.c_str()) != 0) throw_io_error("rename", path_);
+  sound_ = false;
+  file_ = Descriptor();
+  return aside;
+}
+
+std::string dated_path(const std::string& prefix, std::string_view suffix) {
+  for (std::time_t seconds = std::time(nullptr);; ++seconds) {
+    std::string path = fmt::format("{}.{}.{}", prefix, seconds, suffix);
+    if (file_kind(path) == FileKind::missing) return path;
+  }
+}
+
+}  // namespace loam::backend

@@ -1,0 +1,126 @@
+#include "backend/keeper.h"
+
+#include <sys/stat.h>
+
+#include <system_error>
+#include <utility>
+
+#include "state/format.h"
+
+namespace loam::backend {
+
+void Keeper::look_at_stored() {
+  if (original_) return;
+  original_ = storage_.read();
+  ledger_.known_hashes.insert(content_hash(*original_));
+}
+
+void Keeper::resume(Ledger ledger, bool torn) {
+  ledger_ = std::move(ledger);
+  look_at_stored();
+  if (torn) original_->clear();
+  started_ = true;
+}
+
+void Keeper::start(const state::State& state) {
+  look_at_stored();
+  journal_.start(journal_opening(owner_, ledger_, state::write_state(state)));
+  started_ = true;
+}
+
+void Keeper::intend(const state::Intent& intent) {
+  const std::string text = intent_text(intent);
+  const std::string entry = intent_entry(text);
+  std::unique_lock lock(mutex_);
+  journal_.append(entry);
+  lock.unlock();
+  journal_.sync();
+  lock.lock();
+  ledger_.in_flight.insert(text);
+}
+
+void Keeper::record(const address::Instance& address, const address::ProviderConfig& provider,
+                    const state::Instance& instance, const state::Intent* finished) {
+  const std::string settled = finished != nullptr ? intent_text(*finished) : "";
+  const std::string entry = result_entry(address, provider, instance, settled);
+  const std::lock_guard lock(mutex_);
+  ledger_.in_flight.erase(settled);
+  ledger_.touched.insert(address);
+  journal_.append(entry);
+}
+
+void Keeper::back_up() {
+  if (backup_.empty() || original_->empty()) return;
+  // The backup holds the same secrets, so it is as private as the state.
+  struct stat status{};
+  const bool found = ::stat(storage_.files().state.c_str(), &status) == 0;
+  try {
+    replace_file(backup_, *original_, found ? status.st_mode & 0666 : 0600);
+  } catch (const std::system_error& error) {
+    if (!started_) throw;
+    backup_problem_ = error.what();
+  }
+  std::string().swap(*original_);
+}
+
+void Keeper::store_snapshot(const state::State& state) {
+  const std::string bytes = state::write_state(state);
+  const std::string hash = content_hash(bytes);
+  back_up();
+  std::unique_lock lock(mutex_);
+  ledger_.known_hashes.insert(hash);
+  journal_.append(storing_entry(hash, state.serial));
+  lock.unlock();
+  journal_.sync();
+  storage_.write(bytes);
+  lock.lock();
+  journal_.append(stored_entry());
+}
+
+bool Keeper::keep_copy(const std::string& bytes, std::uint64_t serial) {
+  const std::string storing = storing_entry(content_hash(bytes), serial);
+  // If appending fails, a new journal may still fit: it is smaller.
+  for (const bool append : {true, false}) {
+    if (append && !journal_.sound()) continue;
+    try {
+      if (append) {
+        journal_.append(state_entry(bytes) + storing);
+        journal_.sync();
+      } else {
+        journal_.start(journal_opening(owner_, ledger_, bytes) + storing);
+      }
+      return true;
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+  return false;
+}
+
+void Keeper::store(const std::string& bytes, std::uint64_t serial) {
+  holds_copy_ = false;
+  look_at_stored();
+  back_up();
+  // Without a copy the write still goes ahead, as it may be the only record of an apply.
+  holds_copy_ = keep_copy(bytes, serial);
+  try {
+    storage_.write(bytes);
+  } catch (const std::runtime_error&) {
+    // A command that only edits the state, and reports failure, must not take effect later.
+    if (!started_ && ledger_.known_hashes.contains(content_hash(storage_.read()))) {
+      holds_copy_ = false;
+      journal_.remove();
+    }
+    throw;
+  }
+}
+
+std::set<std::string> Keeper::finish() {
+  journal_.remove();
+  started_ = false;
+  original_.reset();
+  backup_problem_.clear();
+  return std::exchange(ledger_, {}).in_flight;
+}
+
+}  // namespace loam::backend

@@ -1,0 +1,120 @@
+#include "backend/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <system_error>
+
+#include "backend/init_record.h"
+#include "base/file.h"
+#include "base/strings.h"
+#include "base/text_input.h"
+#include "state/format.h"
+
+namespace loam::backend {
+namespace {
+
+std::nullopt_t demand_init(char punctuation, std::string cause, Diagnostics& diagnostics) {
+  // OpenTofu has this summary with a comma and with a colon.
+  diagnostics
+      .error("backend-needs-init"_code,
+             fmt::format("Backend initialization required{} please run \"loam init\"", punctuation))
+      .because(std::move(cause))
+      .fix(
+          "Run \"loam init\". Where there was a backend before, add -migrate-state to take the "
+          "states along, or -reconfigure to leave them.");
+  return std::nullopt;
+}
+
+std::optional<Settings> initialized_settings(const Site& site, const Declaration* declared,
+                                             Diagnostics& diagnostics) {
+  const auto record = read_init_record(site, diagnostics);
+  if (!record) return std::nullopt;
+  if (declared == nullptr) {
+    if (record->type.empty()) return default_settings();
+    return demand_init(',',
+                       fmt::format("The {} backend is no longer declared.", quote(record->type)),
+                       diagnostics);
+  }
+  auto block = read_declaration(*declared, "Invalid backend type", diagnostics);
+  if (!block) return std::nullopt;
+  if (record->type.empty()) {
+    return demand_init(',', fmt::format("The {} backend is new here.", quote(block->type)),
+                       diagnostics);
+  }
+  if (record->type == block->type) {
+    auto saved = settings_from_json(record->type, record->settings, diagnostics);
+    if (!saved || record->hash == block->hash() || *saved == *block) return saved;
+  }
+  return demand_init(':', "The backend block has changed since the last init.", diagnostics);
+}
+
+}  // namespace
+
+std::optional<Selection> select_backend(const Site& site, const Declaration* declared,
+                                        const StateFlags& flags, Diagnostics& diagnostics) {
+  const auto settings = initialized_settings(site, declared, diagnostics);
+  if (!settings) return std::nullopt;
+  return open_backend(site, *settings, current_workspace(site), flags, diagnostics);
+}
+
+std::optional<Selection> select_saved_backend(const Site& site, const std::string& type,
+                                              const std::string& settings,
+                                              const std::string& workspace, const StateFlags& flags,
+                                              Diagnostics& diagnostics) {
+  const auto saved = settings_from_json(type, settings, diagnostics);
+  return saved ? open_backend(site, *saved, workspace, flags, diagnostics) : std::nullopt;
+}
+
+std::optional<state::State> read_remote_state(const Site& site, const std::string& type,
+                                              const Value& settings, const std::string& workspace,
+                                              Diagnostics& diagnostics) {
+  const auto given = settings_from_value(type, settings, diagnostics);
+  if (!given) return std::nullopt;
+  const auto selection =
+      open_backend(site, *given, workspace.empty() ? std::string(default_workspace) : workspace, {},
+                   diagnostics);
+  if (!selection) return std::nullopt;
+  const auto storage = selection->backend->storage(selection->workspace);
+  try {
+    std::string bytes = storage->read();
+    if (bytes.empty()) return std::nullopt;
+    return state::read_state(std::move(bytes), storage->name(), diagnostics);
+  } catch (const std::system_error& error) {
+    diagnostics.error("remote-state-unreadable"_code, "Error loading state")
+        .because(fmt::format("Loam {}.", error.what()))
+        .fix("Check the path in the config argument.");
+    return std::nullopt;
+  }
+}
+
+std::string current_workspace(const Site& site) {
+  if (std::string name = site.environment.get("TF_WORKSPACE"); !name.empty()) return name;
+  const std::string bytes = read_file_if_present(site.data_directory + "/environment").value_or("");
+  const auto text = decode_text(bytes);
+  const std::string_view name = trim(text ? *text : bytes);
+  return std::string(name.empty() ? default_workspace : name);
+}
+
+void record_workspace(const Site& site, const std::string& name) {
+  create_directories(site.data_directory);
+  replace_file(site.data_directory + "/environment", name);
+}
+
+bool check_workspace_name(const std::string& name, Diagnostics& diagnostics) {
+  const auto allowed = [](unsigned char c) {
+    return (c < 0x80 && std::isalnum(c) != 0) ||
+           std::string_view("-_.~$&+=:@").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!name.empty() && name != "." && name != ".." &&
+      std::all_of(name.begin(), name.end(), allowed)) {
+    return true;
+  }
+  diagnostics.error("workspace-bad-name"_code, "Invalid workspace name")
+      .because(fmt::format("{} cannot be part of a URL or path as it is.", quote(name)))
+      .fix("Use letters, digits, dashes and underscores.");
+  return false;
+}
+
+}  // namespace loam::backend

@@ -1,0 +1,311 @@
+#include "backend/session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "backend/keeper.h"
+#include "backend/lock.h"
+#include "backend/notices.h"
+#include "backend/snapshots.h"
+#include "base/hash.h"
+#include "state/format.h"
+
+namespace loam::backend {
+
+class Session::Implementation {
+ public:
+  Implementation(const Selection& selection, SessionOptions options)
+      : selection_(selection),
+        options_(std::move(options)),
+        storage_(selection.backend->storage(selection.workspace)),
+        name_(storage_->name()),
+        journal_(selection.directory, name_) {}
+
+  bool open(Diagnostics& diagnostics) {
+    std::optional<std::string> lock_id = "";
+    if (options_.access != Access::read && options_.lock.enabled) {
+      lock_id = acquire_lock(*storage_, options_.operation, options_.lock, diagnostics);
+    }
+    if (!lock_id) return false;
+    keeper_.emplace(*storage_, journal_,
+                    JournalOwner{selection_.type, selection_.workspace, name_, *lock_id},
+                    backup_path());
+
+    const auto found = may_write() ? journal_.adopt() : journal_.peek();
+    if (!(found ? load_beside(*found, diagnostics) : load(storage_->read(), name_, diagnostics))) {
+      return false;
+    }
+    const std::string input = storage_->files().input;
+    differs_from_stored_ = !input.empty();
+    return input.empty() || load(read_file_if_present(input).value_or(""), input, diagnostics);
+  }
+
+  [[nodiscard]] const state::State& state() const { return state_; }
+  [[nodiscard]] bool has_state() const { return has_state_; }
+  [[nodiscard]] const Replay* unreplayed() const { return unreplayed_ ? &*unreplayed_ : nullptr; }
+
+  void set_journal_aside(Diagnostics& diagnostics) {
+    if (!unreplayed_) return;
+    warn_of_journal_set_aside(journal_.set_aside(), unreplayed_->damaged, diagnostics);
+    unreplayed_.reset();
+  }
+
+  void begin(const state::State& state) {
+    if (!may_write() || unreplayed_)
+      throw std::logic_error("the state was not opened for an apply");
+    start_ = state;
+    stamp(start_);
+  }
+
+  void intend(const state::Intent& intent) {
+    start_journal();
+    keeper_->intend(intent);
+  }
+
+  void record(const address::Instance& address, const address::ProviderConfig& provider,
+              const state::Instance& instance, const state::Intent* finished) {
+    start_journal();
+    keeper_->record(address, provider, instance, finished);
+    snapshots_->note(address, provider, instance);
+  }
+
+  bool commit(state::State next, Diagnostics& diagnostics) {
+    stamp(next);
+    const bool applied = snapshots_.has_value();
+    if (applied) next.serial = snapshots_->stop();
+    snapshots_.reset();
+    const bool changed =
+        !has_state_ || next.serial != state_.serial || !state::same_content(next, state_);
+    if (changed) ++next.serial;
+    if (changed || differs_from_stored_) return store(std::move(next), applied, diagnostics);
+    if (!unreplayed_) warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+    return true;
+  }
+
+  /// `rescue` is for a state that holds the work of providers, which cannot be done again.
+  bool store(state::State next, bool rescue, Diagnostics& diagnostics) {
+    if (!may_write()) throw std::logic_error("the state was not opened for writing");
+    const std::string bytes = state::write_state(next);
+    try {
+      set_journal_aside(diagnostics);
+      keeper_->store(bytes, next.serial);
+    } catch (const std::runtime_error& error) {
+      diagnostics.error("state-not-saved"_code, "Failed to save state")
+          .because(fmt::format("Loam {}.", error.what()))
+          .fix(rescue ? write_rescue_copy(bytes) : "Mend that and run the command again.");
+      return false;
+    }
+    if (!keeper_->backup_problem().empty()) {
+      diagnostics.warning("backup-failed"_code, "Failed to back up the previous state")
+          .because(fmt::format("Loam {}. The new state was saved.", keeper_->backup_problem()));
+    }
+    warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+    state_ = std::move(next);
+    has_state_ = true;
+    differs_from_stored_ = false;
+    return true;
+  }
+
+ private:
+  /// A plan without the lock is how people ask for a run that writes nothing.
+  [[nodiscard]] bool may_write() const {
+    return options_.access != Access::read &&
+           (options_.access != Access::plan || options_.lock.enabled);
+  }
+
+  [[nodiscard]] std::string backup_path() const {
+    const Storage::Files files = storage_->files();
+    const bool chosen = !files.backup.empty() && files.backup != files.state + ".backup";
+    if (!options_.dated_backup || chosen || files.state.empty()) return files.backup;
+    return dated_path(files.state, "backup");
+  }
+
+  bool load(std::string bytes, const std::string& name, Diagnostics& diagnostics) {
+    has_state_ = !bytes.empty();
+    auto read = state::read_state(std::move(bytes), name, diagnostics);
+    if (read) state_ = *std::move(read);
+    return read.has_value();
+  }
+
+  /// Reads the state where there is a journal too.
+  bool load_beside(const JournalFile::Found& found, Diagnostics& diagnostics) {
+    std::string bytes = storage_->read();
+    auto replay = read_journal(found.bytes);
+    const bool known = replay && replay->ledger.known_hashes.contains(content_hash(bytes));
+    Diagnostics problems;
+    const bool whole = load(std::move(bytes), name_, problems);
+    const bool damaged = !whole && problems.begin()->code == state::damaged_code.name;
+    // A running apply may have begun a write since its journal was read.
+    const bool torn = damaged && replay && replay->state && (replay->storing || found.live);
+    if (!whole && !torn) {
+      diagnostics.append(std::move(problems));
+      return false;
+    }
+    if (found.live) {
+      if (torn) assume(*replay);
+      return true;
+    }
+    if (!replay) {
+      return hold_back({}, "it cannot be read: " + replay.error().message, diagnostics);
+    }
+    if (!replay->state && !replay->damaged) {
+      journal_.remove();
+      return true;
+    }
+    if (!replay->state) return hold_back(*std::move(replay), "it is damaged", diagnostics);
+    if (!known && !torn) {
+      return hold_back(*std::move(replay), "something else has written the state since",
+                       diagnostics);
+    }
+    return catch_up(*std::move(replay), torn, diagnostics);
+  }
+
+  bool hold_back(Replay replay, const std::string& cause, Diagnostics& diagnostics) {
+    const Access access = options_.access;
+    if (access != Access::recover && access != Access::replace) {
+      const Severity severity = access == Access::write ? Severity::error : Severity::warning;
+      report_unfit_journal(name_, cause, severity, diagnostics);
+    }
+    warn_of_operations_in_flight(replay.ledger.in_flight, diagnostics);
+    unreplayed_ = std::move(replay);
+    return access != Access::write;
+  }
+
+  /// Takes the journal's state for the current one, in memory.
+  void assume(const Replay& replay) {
+    const std::uint64_t serial =
+        std::max({state_.serial, replay.last_serial, replay.state->serial});
+    state_ = *replay.state;
+    state_.serial = serial + 1;
+    has_state_ = true;
+  }
+
+  bool catch_up(Replay replay, bool torn, Diagnostics& diagnostics) {
+    const bool behind = torn || !state::same_content(state_, *replay.state);
+    if (!may_write() || options_.access == Access::replace) {
+      const bool included = torn || options_.access == Access::plan;
+      if (behind && included) assume(replay);
+      if (behind && !may_write()) warn_of_pending_journal(name_, included, diagnostics);
+      warn_of_operations_in_flight(replay.ledger.in_flight, diagnostics);
+      unreplayed_ = std::move(replay);
+      return true;
+    }
+    if (replay.damaged) {
+      const std::string copy = dated_path(journal_.path(), "aside");
+      replace_file(copy, read_file(journal_.path()), 0600);
+      warn_of_journal_set_aside(copy, true, diagnostics);
+    }
+    keeper_->resume(std::move(replay.ledger), torn);
+    if (!behind) {
+      warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+      return true;
+    }
+    assume(replay);
+    if (!store(state_, false, diagnostics)) return false;
+    warn_of_recovery(name_, torn, diagnostics);
+    return true;
+  }
+
+  /// Gives `next` the stored lineage and serial, and hints for the providers that it uses.
+  void stamp(state::State& next) {
+    if (lineage_.empty()) lineage_ = random_uuid();
+    next.lineage = state_.lineage.empty() ? lineage_ : state_.lineage;
+    next.serial = state_.serial;
+    next.provider_versions.clear();
+    for (const auto& [place, resource] : next.resources) {
+      for (const auto* versions : {&options_.provider_versions, &state_.provider_versions}) {
+        const auto found = versions->find(resource.provider.provider);
+        if (found != versions->end()) next.provider_versions.insert(*found);
+      }
+    }
+  }
+
+  /// Waits for the first change, so that an apply with nothing to do writes nothing.
+  void start_journal() {
+    const std::lock_guard lock(starting_);
+    if (snapshots_) return;
+    keeper_->start(start_);
+    snapshots_.emplace(std::move(start_), options_.snapshot_interval,
+                       [this](const state::State& snapshot) { keeper_->store_snapshot(snapshot); });
+  }
+
+  /// Gives the advice for the error.
+  std::string write_rescue_copy(const std::string& bytes) {
+    std::string advice =
+        keeper_->holds_copy()
+            ? "Mend that and run \"loam recover\": the journal in .loam holds the whole new state."
+            : "Mend that and run \"loam recover\", which stores what the journal in .loam holds "
+              "and names the operations that it has no result for.";
+    try {
+      replace_file(selection_.directory + "/errored.tfstate", bytes, 0644, Durability::synced);
+      return advice + " The new state is in errored.tfstate too, for \"loam state push\".";
+    } catch (const std::runtime_error&) {
+      return advice + " errored.tfstate could not be written either.";
+    }
+  }
+
+  Selection selection_;
+  SessionOptions options_;
+  std::unique_ptr<Storage> storage_;
+  std::string name_;
+  JournalFile journal_;
+  std::optional<Keeper> keeper_;
+
+  state::State state_;
+  bool has_state_ = false;
+  bool differs_from_stored_ = false;  // `state_` was read from another file.
+  std::string lineage_;               // For a state that has none yet.
+  std::optional<Replay> unreplayed_;
+
+  std::mutex starting_;  // Guards the start of the journal and the snapshots.
+  state::State start_;
+  std::optional<Snapshots> snapshots_;
+};
+
+Session::Session(std::unique_ptr<Implementation> implementation)
+    : self_(std::move(implementation)) {}
+
+Session::~Session() = default;
+
+std::unique_ptr<Session> Session::open(const Selection& selection, SessionOptions options,
+                                       Diagnostics& diagnostics) {
+  try {
+    auto self = std::make_unique<Implementation>(selection, std::move(options));
+    if (self->open(diagnostics)) return std::unique_ptr<Session>(new Session(std::move(self)));
+  } catch (const std::runtime_error& error) {
+    diagnostics.error("state-unreadable"_code, "Failed to load state")
+        .because(fmt::format("Loam {}.", error.what()))
+        .fix("Check the path and its permissions.");
+  }
+  return nullptr;
+}
+
+const state::State& Session::state() const { return self_->state(); }
+
+bool Session::has_state() const { return self_->has_state(); }
+
+void Session::begin(const state::State& state) { self_->begin(state); }
+
+void Session::intend(const state::Intent& intent) { self_->intend(intent); }
+
+void Session::record(const address::Instance& address, const address::ProviderConfig& provider,
+                     const state::Instance& instance, const state::Intent* finished) {
+  self_->record(address, provider, instance, finished);
+}
+
+bool Session::commit(state::State next, Diagnostics& diagnostics) {
+  return self_->commit(std::move(next), diagnostics);
+}
+
+bool Session::overwrite(state::State next, Diagnostics& diagnostics) {
+  if (next.lineage.empty()) next.lineage = random_uuid();
+  return self_->store(std::move(next), false, diagnostics);
+}
+
+const Replay* Session::unreplayed() const { return self_->unreplayed(); }
+
+void Session::set_journal_aside(Diagnostics& diagnostics) { self_->set_journal_aside(diagnostics); }
+
+}  // namespace loam::backend
