@@ -21,6 +21,15 @@ File parse_lone(SourcePtr source, ScanMode mode, Diagnostics& diagnostics) {
 
 }  // namespace
 
+BodyPtr parse_tokens(const SourceFile& source, const std::vector<Token>& tokens, Arena& arena,
+                     Diagnostics& diagnostics) {
+  Diagnostics found;
+  Cursor cursor(whole_input(source), tokens, found);
+  BodyPtr body = parse_file_body(cursor, arena);
+  add_syntax_errors(std::move(found), diagnostics);
+  return body;
+}
+
 const Expression* parse_input(const Input& input, ScanMode mode, Arena& arena,
                               Diagnostics& diagnostics) {
   const std::size_t errors = diagnostics.error_count();
@@ -46,11 +55,7 @@ File parse_file(SourcePtr source, Diagnostics& diagnostics) {
 
 File parse_native(SourcePtr source, Diagnostics& diagnostics) {
   auto arena = std::make_shared<Arena>();
-  const std::vector<Token> tokens = scan(source->text());
-  Diagnostics found;
-  Cursor cursor(whole_input(*source), tokens, found);
-  BodyPtr body = parse_file_body(cursor, *arena);
-  add_syntax_errors(std::move(found), diagnostics);
+  BodyPtr body = parse_tokens(*source, scan(source->text()), *arena, diagnostics);
   return {std::move(source), std::move(arena), std::move(body)};
 }
 

@@ -48,6 +48,7 @@ void Cursor::give_up() {
 
 Token Cursor::read() {
   const std::size_t index = next_index();
+  previous_ = index;
   at_ = std::min(index + 1, tokens_.size() - 1);
   return visible(index);
 }
@@ -63,7 +64,7 @@ bool Cursor::accept(TokenKind kind) {
   return true;
 }
 
-Range Cursor::previous_range() const { return range(tokens_[at_ == 0 ? 0 : at_ - 1]); }
+Range Cursor::previous_range() const { return range(tokens_[previous_]); }
 
 Range Cursor::since(const Range& start) const {
   return {start.file, start.begin, std::max(start.end, previous_range().end)};

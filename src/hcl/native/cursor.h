@@ -97,6 +97,7 @@ class Cursor {
   Diagnostics& diagnostics_;
   Diagnostic dropped_;
   std::size_t at_ = 0;
+  std::size_t previous_ = 0;
   std::size_t depth_ = 0;
   std::size_t reported_ = 0;
   bool lines_matter_ = true;

@@ -69,6 +69,9 @@ BodyPtr parse_file_body(Cursor& cursor, Arena& arena);
 /// Appends the meaning of a `quoted_text` or `raw_text` token.
 void append_unescaped(std::string& out, const Token& token, Cursor& cursor);
 
+/// Parses a whole file that has been scanned.
+BodyPtr parse_tokens(const SourceFile& source, const std::vector<Token>& tokens, Arena& arena,
+                     Diagnostics& diagnostics);
 /// Scans and parses all of `input`: an expression if `mode` is `code`, or else a template.
 const Expression* parse_input(const Input& input, ScanMode mode, Arena& arena,
                               Diagnostics& diagnostics);

@@ -141,7 +141,7 @@ class StructureParser {
             .within(context)
             .because("The label does not end before this.")
             .fix("Add the closing quote.");
-        in_.recover_after(close_quote);
+        if (token.kind != end) in_.recover_after(close_quote);
         break;
       }
     }

@@ -104,12 +104,11 @@ std::optional<Suffix> Parser::step_after_dot(const Range& dot_range) {
 Suffix Parser::bracket_suffix() {
   const Range start = in_.range(in_.read());
   const auto close = [&](std::string_view summary) {
-    const Token token = in_.read();
-    if (token.kind == close_bracket || in_.recovering()) return;
-    in_.error("unclosed-index"_code, std::string(summary), in_.range(token))
-        .because("Brackets after a value hold one key, or a lone star.")
-        .fix("Add the closing bracket. For a part of a list, call slice.");
+    if (in_.read().kind == close_bracket || in_.recovering()) return;
     in_.recover_after(close_bracket);
+    in_.error("unclosed-index"_code, std::string(summary), in_.previous_range())
+        .because("The bracket at " + start.place() + " must hold one key, or a lone star.")
+        .fix("Add the closing bracket. For a part of a list, call slice.");
   };
   if (in_.accept(star)) {
     close("Missing close bracket on splat index");

@@ -14,6 +14,7 @@ class TemplateParser {
 
   Expression* string() {
     const Token opener = in_.read();
+    content_ = in_.next_range();
     const Range start = in_.range(opener);
     if (opener.kind == open_heredoc) {
       return whole(start, close_heredoc, in_.text(opener).starts_with("<<-"));
@@ -26,7 +27,10 @@ class TemplateParser {
     return whole(start, close_quote, false);
   }
 
-  Expression* bare() { return whole(in_.next_range(), end, false); }
+  Expression* bare() {
+    content_ = in_.next_range();
+    return whole(content_, end, false);
+  }
 
  private:
   using enum TokenKind;
@@ -43,7 +47,10 @@ class TemplateParser {
       return wrap(NodeKind::interpolation, pieces_[0].expression, range);
     }
     Expression* result = run(range);
-    if (pieces_[next_].kind != Kind::end) report_unexpected(pieces_[next_]);
+    while (pieces_[next_].kind != Kind::end) {
+      report_unexpected(pieces_[next_++]);
+      run(range);
+    }
     return result;
   }
 
@@ -68,7 +75,7 @@ class TemplateParser {
         strips_next = read_sequence(token, closer, nesting);
       } else {
         in_.first_error("unclosed-string"_code, "Unterminated template string", in_.range(token))
-            .within(start.through(in_.range(token)))
+            .within(content_.through(in_.range(token)))
             .because(fmt::format("The string that starts at {} never ends.", start.place()))
             .fix(closer == close_heredoc ? "End the heredoc with its marker, alone on a line."
                                          : "Add the closing quote.");
@@ -86,7 +93,7 @@ class TemplateParser {
                                      ? directive(start)
                                      : Piece{Kind::value, {}, {}, parser_.expression()};
     const bool closes = piece && in_.at(close_sequence);
-    if (piece && !closes) report_unclosed(*piece, keyword, start, closer);
+    if (piece && !closes) report_unclosed(*piece, keyword, closer);
     const bool strips = closes && in_.text(in_.read()).starts_with('~');
     if (!closes) in_.recover_after(close_sequence);
     if (!piece) return false;
@@ -97,18 +104,17 @@ class TemplateParser {
     return strips;
   }
 
-  void report_unclosed(const Piece& piece, std::string_view keyword, const Range& start,
-                       TokenKind closer) {
+  void report_unclosed(const Piece& piece, std::string_view keyword, TokenKind closer) {
     std::string summary = "Extra characters after interpolation expression";
     Range subject = in_.next_range();
     if (piece.kind != Kind::value) {
       summary = fmt::format("Extra characters in {} marker", keyword);
     } else if (in_.at(end) || (in_.at(open_quote) && closer == close_quote)) {
       summary = "Unclosed template interpolation sequence";
-      subject = start;
+      subject = content_;
     }
     in_.first_error("unclosed-sequence"_code, std::move(summary), subject)
-        .within(start.through(subject))
+        .within(content_.through(subject))
         .because("The content of this template sequence is complete, but no brace closes it.")
         .fix("Add the closing brace. If the text is meant for another program, write $${ or %%{.");
   }
@@ -191,7 +197,7 @@ class TemplateParser {
     } else {
       node->if_false = literal("", opener.range);
     }
-    if (!close(opener, Kind::end_if)) return abandon(opener);
+    if (!close(opener, Kind::end_if)) return arena_.placeholder(opener.range);
     node->range = opener.range.through(pieces_[next_ - 1].range);
     return node;
   }
@@ -199,7 +205,7 @@ class TemplateParser {
   const Expression* repetition(const Piece& opener) {
     auto* loop = static_cast<LoopNode*>(opener.expression);
     loop->value = run(opener.range);
-    if (!close(opener, Kind::end_for)) return abandon(opener);
+    if (!close(opener, Kind::end_for)) return arena_.placeholder(opener.range);
     loop->range = opener.range.through(pieces_[next_ - 1].range);
     return wrap(NodeKind::repetition, loop, loop->range);
   }
@@ -210,9 +216,9 @@ class TemplateParser {
       ++next_;
       return true;
     }
-    if (abandoned_) return false;
+
     if (piece.kind != Kind::end) {
-      report_unexpected(piece);
+      report_unexpected(pieces_[next_++]);
       return false;
     }
     in_.error("unclosed-directive"_code, "Unexpected end of template", piece.range)
@@ -231,20 +237,13 @@ class TemplateParser {
         .fix("Pair each if with one endif and at most one else, and each for with one endfor.");
   }
 
-  /// Skips the rest of a template whose structure is broken.
-  const Expression* abandon(const Piece& at) {
-    abandoned_ = true;
-    next_ = pieces_.size() - 1;
-    return arena_.placeholder(at.range);
-  }
-
   Parser& parser_;
   Cursor& in_;
   Arena& arena_;
+  Range content_;  // The first token inside.
   std::vector<Piece> pieces_;
   std::size_t next_ = 0;
   std::size_t open_loops_ = 0;
-  bool abandoned_ = false;
 };
 
 Expression* parse_string(Parser& parser) { return TemplateParser(parser).string(); }
