@@ -1,1 +1,1 @@
-loam_library(install USES config lockfile state LINKS deps::zlib)
+loam_library(install USES config lockfile state LINKS ${CMAKE_DL_LIBS})

@@ -31,7 +31,7 @@ struct CliConfig {
   std::map<address::Provider, std::string> dev_overrides;  // To folders.
   std::string plugin_cache_directory;
   bool plugin_cache_may_break_lock_file = false;
-  std::string hash_cache_directory;  // Absolute. Empty if the user has no cache folder.
+  std::string cache_directory;  // Loam's own, absolute. Empty if the user has no cache folder.
 };
 
 /// A relative `TF_CLI_CONFIG_FILE` is taken from `start_directory`.

@@ -11,14 +11,15 @@
 // registries, so a directory keeps the one that it already uses.
 namespace loam::install {
 
+inline constexpr std::string_view terraform_registry = "registry.terraform.io";
+
 /// The registry that the lock file uses, else the state's, else OpenTofu's. `state` may be null.
 /// Fits `config::HostChooser`, which supplies `spelled_out`.
 [[nodiscard]] std::string default_host(const lockfile::Locks& locks, const state::State* state,
                                        const std::set<address::Provider>& spelled_out);
 
-/// Renames the state's providers to those that the configuration means: from one default registry
-/// to the other (with a warning), and from the bare names of Terraform 0.12. Call it on each state
-/// that is read for a run, before `add_state_requirements`.
+/// Moves the state's providers to the default registry that the configuration means, with a
+/// warning. Call it on each state that is read for a run, before `add_state_requirements`.
 void adopt_providers(state::State& state, const config::Config& root, Diagnostics& diagnostics);
 
 }  // namespace loam::install

@@ -33,4 +33,7 @@ using Locks = std::map<address::Provider, Entry>;
 [[nodiscard]] std::string to_text(const Locks& locks);
 void save(const std::string& directory, const Locks& locks);
 
+/// Whether providers, versions and hashes agree. A changed constraint is no reason to rewrite.
+[[nodiscard]] bool same_selections(const Locks& a, const Locks& b);
+
 }  // namespace loam::lockfile

@@ -1,7 +1,5 @@
 #include "project/project.h"
 
-#include <fmt/core.h>
-
 #include "base/file.h"
 #include "install/identity.h"
 #include "install/modules.h"
@@ -25,24 +23,6 @@ install::Layout layout_of(const Options& options) {
   const std::string chosen = options.environment.get("TF_DATA_DIR");
   return {options.directory,
           resolve_path(options.directory, chosen.empty() ? ".terraform" : chosen)};
-}
-
-/// Empty if the user has no cache folder.
-std::string private_cache_directory(const Environment& environment) {
-  const std::string caches = environment.get("XDG_CACHE_HOME");
-  if (caches.starts_with('/')) return caches + "/loam";
-  const std::string home = environment.get("HOME");
-  return home.starts_with('/') ? home + "/.cache/loam" : "";
-}
-
-std::set<address::Provider> unmanaged_providers(const Environment& environment,
-                                                Diagnostics& diagnostics) {
-  const auto providers = provider::reattached_providers(environment);
-  if (providers) return {providers->begin(), providers->end()};
-  diagnostics.error("invalid-reattach-setting"_code, "Invalid TF_REATTACH_PROVIDERS")
-      .because(fmt::format("It cannot be read: {}.", providers.error().message))
-      .fix("Set it as the provider printed it when it started, or unset it.");
-  return {};
 }
 
 }  // namespace
@@ -175,7 +155,7 @@ std::unique_ptr<Providers> Project::find_providers(const state::State* state,
 
   config::Requirements requirements = config::provider_requirements(*tree);
   if (state != nullptr) install::add_state_requirements(*state, requirements);
-  provider::PluginOptions plugins{.cache_directory = private_cache_directory(options_.environment),
+  provider::PluginOptions plugins{.cache_directory = settings->cache_directory,
                                   .working_directory = options_.directory,
                                   .environment = options_.environment,
                                   .log = options_.provider_log};

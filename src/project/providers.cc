@@ -1,5 +1,7 @@
 #include "project/providers.h"
 
+#include <fmt/core.h>
+
 namespace loam::project {
 namespace {
 
@@ -31,6 +33,16 @@ std::unique_ptr<provider::Provider> Providers::start(const address::Provider& pr
                                                      Diagnostics& diagnostics) {
   return is_the_builtin(provider) ? builtin::make_provider(read_state_)
                                   : plugins_->start(provider, diagnostics);
+}
+
+std::set<address::Provider> unmanaged_providers(const Environment& environment,
+                                                Diagnostics& diagnostics) {
+  const auto providers = provider::reattached_providers(environment);
+  if (providers) return {providers->begin(), providers->end()};
+  diagnostics.error("invalid-reattach-setting"_code, "Invalid TF_REATTACH_PROVIDERS")
+      .because(fmt::format("It cannot be read: {}.", providers.error().message))
+      .fix("Set it as the provider printed it when it started, or unset it.");
+  return {};
 }
 
 }  // namespace loam::project

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "builtin/provider.h"
 #include "provider/plugin_factory.h"
@@ -24,5 +25,9 @@ class Providers final : public provider::Factory {
   std::unique_ptr<provider::PluginFactory> plugins_;
   builtin::RemoteStateReader read_state_;
 };
+
+/// Those that `TF_REATTACH_PROVIDERS` says are running already, and so need no package.
+[[nodiscard]] std::set<address::Provider> unmanaged_providers(const Environment& environment,
+                                                              Diagnostics& diagnostics);
 
 }  // namespace loam::project

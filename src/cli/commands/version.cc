@@ -8,18 +8,12 @@
 namespace loam::cli {
 namespace {
 
-#if defined(__aarch64__)
-constexpr std::string_view running_platform = "linux_arm64";
-#else
-constexpr std::string_view running_platform = "linux_amd64";
-#endif
-
 std::string version_json(const lockfile::Locks& locks) {
   JsonWriter out(JsonWriter::Style::indented);
   out.begin_object();
   out.key("terraform_version").string(compatible_version);
   out.key("loam_version").string(loam_version);
-  out.key("platform").string(running_platform);
+  out.key("platform").string(install::this_platform);
   out.key("provider_selections").begin_object();
   for (const auto& [provider, entry] : locks) out.key(provider.text()).string(entry.version.text());
   out.end_object().end_object();
@@ -41,7 +35,8 @@ int run_version(Invocation& invocation) {
     invocation.terminal.out(version_json(locks));
     return 0;
   }
-  std::string text = fmt::format("{}\non {}\n", version_line(invocation.program), running_platform);
+  std::string text =
+      fmt::format("{}\non {}\n", version_line(invocation.program), install::this_platform);
   for (const auto& [provider, entry] : locks) {
     text += fmt::format("+ provider {} v{}\n", provider.text(), entry.version.text());
   }

@@ -1,0 +1,69 @@
+#include "project/init.h"
+
+#include "cli/command.h"
+#include "cli/install_progress.h"
+
+namespace loam::cli {
+namespace {
+
+project::InitOptions init_options(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  project::InitOptions options{
+      .from_module = arguments.text("from-module"),
+      .with_backend = arguments.on("backend", true) && arguments.on("cloud", true),
+      .backend = {.settings = arguments.all("backend-config"),
+                  .reconfigure = arguments.on("reconfigure"),
+                  .migrate_state = arguments.on("migrate-state"),
+                  .force_copy = arguments.on("force-copy")},
+      .with_modules = arguments.on("get", true),
+      .upgrade = arguments.on("upgrade"),
+      .readonly_lock_file = arguments.text("lockfile") == "readonly",
+      .plugin_directories = arguments.all("plugin-dir")};
+  if (invocation.can_ask())
+    options.backend.confirm = std::bind_front(&Invocation::confirm, &invocation);
+  return options;
+}
+
+int run_init(Invocation& invocation) {
+  project::Project& project = invocation.project();
+  project::initialize(project, init_options(invocation), install_progress(invocation),
+                      invocation.diagnostics);
+  invocation.flush_diagnostics();
+  if (invocation.failed()) return 1;
+  const std::string result = project.root_module(invocation.diagnostics)->files.empty()
+                                 ? "Loam initialized in an empty directory!"
+                                 : "Loam has been successfully initialized!";
+  invocation.view().message(
+      invocation.json_events ? result : invocation.styled("\n[bold][green]" + result + "[reset]"));
+  return 0;
+}
+
+}  // namespace
+
+Command init_command() {
+  const Flags own{
+      default_on_flag("backend", "Leave the backend as it is, for example before validate."),
+      text_flag("backend-config", "KEY=VALUE|FILE", "Add to the settings of the backend block."),
+      switch_flag("reconfigure", "Use a changed backend without copying the state to it."),
+      switch_flag("migrate-state", "Copy the state to a changed backend."),
+      switch_flag("force-copy", "As -migrate-state, without asking."),
+      text_flag("from-module", "DIR", "First copy this module into the empty directory."),
+      default_on_flag("get", "Use the modules that are installed already."),
+      text_flag("plugin-dir", "DIR", "Take providers only from here, in later runs too."),
+      switch_flag("upgrade", "Choose the newest providers that the constraints allow."),
+      text_flag("lockfile", "readonly", "Verify the lock file, and refuse to change it."),
+      switch_flag("json", "Print a stream of JSON events."),
+      default_on_flag("cloud", ""),
+      switch_flag("ignore-remote-version", ""),
+      text_flag("test-directory", "DIR", "")};
+  return {.summary = "Prepare a directory for the other commands",
+          .description =
+              "Sets up the backend, finds the modules, installs the providers from local mirrors "
+              "and records them in the lock file. It is safe to run again at any time.",
+          .example = "loam init -plugin-dir=/opt/providers",
+          .flags = combine({own, variable_flags(), input_flags(), locking_flags()}),
+          .json_events = true,
+          .run = run_init};
+}
+
+}  // namespace loam::cli

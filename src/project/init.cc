@@ -1,0 +1,168 @@
+#include "project/init.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "install/identity.h"
+#include "install/installer.h"
+#include "install/modules.h"
+#include "project/providers.h"
+
+namespace loam::project {
+namespace {
+
+/// The current workspace's state; empty if there is none. Nothing after an error.
+std::optional<state::State> initialize_backend(Project& project, InitOptions& options,
+                                               const Progress& progress, Diagnostics& diagnostics) {
+  if (!options.with_backend) {
+    // A backend that was set up earlier still says which providers the state needs.
+    Diagnostics ignored;
+    const auto session = project.open_state({}, ignored);
+    return session ? session->state() : state::State();
+  }
+  progress.heading("Initializing the backend...");
+  options.backend.lock = project.options().lock;
+  options.backend.report = progress.line;
+  const auto declared = project.backend_declaration();
+  const auto selection = backend::initialize(project.site(), declared ? &*declared : nullptr,
+                                             options.backend, diagnostics);
+  if (!selection) return std::nullopt;
+  const auto session = backend::Session::open(*selection, {}, diagnostics);
+  return session ? std::optional(session->state()) : std::nullopt;
+}
+
+void update_lock_file(const Project& project, const lockfile::Locks& before,
+                      const lockfile::Locks& after, bool readonly, const Progress& progress,
+                      Diagnostics& diagnostics) {
+  if (lockfile::same_selections(before, after)) return;
+  if (!readonly) {
+    lockfile::save(project.layout().directory, after);
+    progress.line(
+        fmt::format("\nLoam has {} {}. Keep it in version control, so that every\n"
+                    "checkout runs the same providers.",
+                    before.empty() ? "created" : "updated", lockfile::file_name));
+    return;
+  }
+  const auto provider_of = &lockfile::Locks::value_type::first;
+  if (std::ranges::equal(before, after, {}, provider_of, provider_of)) {
+    diagnostics.warning("readonly-lock-file-stale"_code, "Provider lock file not updated")
+        .because("The installed packages have checksums that the lock file lacks.")
+        .fix("Run loam init without -lockfile=readonly, and commit the lock file.");
+  } else {
+    diagnostics.error("readonly-lock-file"_code, "Provider dependency changes detected")
+        .because("Other providers are required than the lock file has, and it is read-only.")
+        .fix("Run loam init without -lockfile=readonly, and commit the lock file.");
+  }
+}
+
+void initialize_providers(Project& project, const config::Config& tree, state::State& state,
+                          const InitOptions& options, const Progress& progress,
+                          Diagnostics& diagnostics) {
+  const install::CliConfig* settings = project.cli_config(diagnostics);
+  const lockfile::Locks* locks = project.locks(diagnostics);
+  auto unmanaged = unmanaged_providers(project.options().environment, diagnostics);
+  if (diagnostics.has_errors()) return;
+
+  const install::Layout& layout = project.layout();
+  if (!options.plugin_directories.empty()) {
+    install::remember_plugin_directories(layout, options.plugin_directories);
+  }
+  const std::vector<std::string> folders = install::recall_plugin_directories(layout);
+  const install::CliConfig sources =
+      folders.empty() ? *settings : install::only_from(folders, *settings);
+
+  install::adopt_providers(state, tree, diagnostics);
+  config::Requirements requirements = config::provider_requirements(tree);
+  install::add_state_requirements(state, requirements);
+
+  progress.heading("Initializing provider plugins...");
+  const lockfile::Locks chosen =
+      install::install_providers({layout, sources, requirements, *locks, options.upgrade,
+                                  state.provider_versions, std::move(unmanaged), progress.line},
+                                 diagnostics);
+  if (diagnostics.has_errors()) return;
+  update_lock_file(project, *locks, chosen, options.readonly_lock_file, progress, diagnostics);
+}
+
+config::Requirements named_requirements(const config::Config& tree,
+                                        const std::vector<std::string>& sources,
+                                        Diagnostics& diagnostics) {
+  config::Requirements all = config::provider_requirements(tree);
+  if (sources.empty()) return all;
+  config::Requirements named;
+  for (const std::string& source : sources) {
+    const auto provider = address::Provider::parse(source, tree.default_host);
+    if (provider && all.contains(*provider)) {
+      named[*provider] = all[*provider];
+      continue;
+    }
+    diagnostics.error("provider-not-required"_code, "Invalid provider argument")
+        .because(fmt::format("{} is no provider that the configuration requires.", quote(source)))
+        .fix("Run loam providers to see those that it does.");
+  }
+  return named;
+}
+
+}  // namespace
+
+const config::Config* install_modules(Project& project, bool upgrade, const state::State* state,
+                                      const Progress& progress, Diagnostics& diagnostics) {
+  install::ModuleInstaller installer(project.layout(), upgrade, progress.line);
+  const config::Config* tree = project.config(
+      std::bind_front(&install::ModuleInstaller::locate, &installer), state, diagnostics);
+  installer.save();
+  return tree;
+}
+
+void initialize(Project& project, InitOptions options, const Progress& progress,
+                Diagnostics& diagnostics) {
+  if (options.upgrade && options.readonly_lock_file) {
+    diagnostics.error("upgrade-with-readonly"_code, "Conflicting init options")
+        .because("-upgrade changes the lock file, which -lockfile=readonly forbids.")
+        .fix("Leave out one of them.");
+    return;
+  }
+  if (!options.from_module.empty()) {
+    install::copy_module(project.layout(), options.from_module, diagnostics);
+    if (diagnostics.has_errors()) return;
+  }
+  const config::Module* root = project.root_module(diagnostics);
+  if (root == nullptr || root->files.empty()) return;
+
+  std::optional<state::State> state = initialize_backend(project, options, progress, diagnostics);
+  if (!state) return;
+  if (options.with_modules && !root->calls.empty()) progress.heading("Initializing modules...");
+  const config::Config* tree =
+      options.with_modules
+          ? install_modules(project, options.upgrade, &*state, progress, diagnostics)
+          : project.config(&*state, diagnostics);
+  if (tree != nullptr) initialize_providers(project, *tree, *state, options, progress, diagnostics);
+}
+
+bool lock_providers(Project& project, const LockRequest& request, const Progress& progress,
+                    Diagnostics& diagnostics) {
+  const config::Config* tree = project.config(nullptr, diagnostics);
+  const install::CliConfig* settings = project.cli_config(diagnostics);
+  const lockfile::Locks* locks = project.locks(diagnostics);
+  if (diagnostics.has_errors()) return false;
+  const config::Requirements requirements =
+      named_requirements(*tree, request.providers, diagnostics);
+  if (diagnostics.has_errors()) return false;
+
+  std::vector<std::string> platforms = request.platforms;
+  if (platforms.empty()) platforms.emplace_back(install::this_platform);
+  const install::CliConfig sources = install::only_from({request.mirror}, *settings);
+  const lockfile::Locks updated = install::lock_providers({.layout = project.layout(),
+                                                           .cli_config = sources,
+                                                           .requirements = requirements,
+                                                           .locks = *locks,
+                                                           .report = progress.line},
+                                                          platforms, diagnostics);
+  if (diagnostics.has_errors() || updated == *locks) return false;
+  lockfile::save(project.layout().directory, updated);
+  return true;
+}
+
+}  // namespace loam::project

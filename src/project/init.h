@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "backend/init.h"
+#include "project/project.h"
+
+// Prepares a directory for the other commands. Each function needs a project that has not loaded
+// its module tree yet, and leaves it fit for nothing else.
+namespace loam::project {
+
+/// Hears what is done, a line at a time. Both must be set.
+struct Progress {
+  std::function<void(const std::string&)> heading;
+  std::function<void(const std::string&)> line;
+};
+
+struct InitOptions {
+  std::string from_module;  // A folder to copy first.
+  bool with_backend = true;
+  backend::InitOptions backend;  // Its `lock` and `report` are filled in.
+  bool with_modules = true;
+  bool upgrade = false;
+  bool readonly_lock_file = false;
+  std::vector<std::string> plugin_directories;
+};
+
+/// Sets up the backend, the modules and the providers, and writes the lock file.
+void initialize(Project& project, InitOptions options, const Progress& progress,
+                Diagnostics& diagnostics);
+
+/// Only the modules. Null after an error. `state` may be null.
+const config::Config* install_modules(Project& project, bool upgrade, const state::State* state,
+                                      const Progress& progress, Diagnostics& diagnostics);
+
+struct LockRequest {
+  std::string mirror;
+  std::vector<std::string> platforms;  // Empty for this one.
+  std::vector<std::string> providers;  // Sources. Empty for all that the configuration requires.
+};
+
+/// `providers lock`. Gives whether the lock file has changed.
+bool lock_providers(Project& project, const LockRequest& request, const Progress& progress,
+                    Diagnostics& diagnostics);
+
+}  // namespace loam::project
