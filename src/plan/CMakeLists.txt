@@ -1,1 +1,1 @@
-loam_library(plan USES schema state)
+loam_library(plan USES schema state LINKS deps::zlib)

@@ -23,6 +23,7 @@ enum class Action : std::uint8_t {
   create_then_delete,
   destroy,
   forget,
+  open,  // An ephemeral resource, with null values. Only JSON shows it, and it changes nothing.
 };
 constexpr bool is_replace(Action action) {
   return action == Action::delete_then_create || action == Action::create_then_delete;
@@ -64,6 +65,9 @@ struct Change {
   bool create_before_destroy = false;  // After spreading to dependencies.
   std::optional<std::string> import_id;
   std::string generated_config;
+
+  /// Whether the object changes, moves or is imported.
+  [[nodiscard]] bool has_effect() const;
 };
 
 struct OutputChange {

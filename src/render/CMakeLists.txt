@@ -1,1 +1,1 @@
-loam_library(render USES config event LINKS deps::fmt)
+loam_library(render USES config event)

@@ -1,0 +1,63 @@
+#include "render/state.h"
+
+#include "base/version.h"
+#include "render/json/parts.h"
+#include "render/objects.h"
+#include "value/json_codec.h"
+
+namespace loam::render {
+namespace {
+
+void write_stored_object(JsonWriter& out, const StoredObject& stored) {
+  out.begin_object().key("address").string(stored.address.text());
+  write_instance_name(out, stored.address, *stored.provider);
+  out.key("schema_version").integer(stored.schema.version);
+  if (stored.value.size() > 0) write_known(out.key("values"), stored.value);
+  write_sensitive_mask(out.key("sensitive_values"), stored.value);
+  if (stored.object->dependencies) {
+    write_unless_empty(out, "depends_on", *stored.object->dependencies);
+  }
+  write_if_true(out, "tainted", stored.object->tainted);
+  write_unless_empty(out, "deposed_key", stored.deposed);
+  out.end_object();
+}
+
+void write_stored_outputs(JsonWriter& out, const state::State& state) {
+  out.begin_object();
+  for (const auto& [name, output] : state.outputs) {
+    out.key(name).begin_object().key("sensitive").boolean(output.sensitive);
+    write_unless_empty(out, "deprecated", output.deprecated);
+    write_known(out.key("value"), output.value);
+    write_type(out.key("type"), output.value.type());
+    out.end_object();
+  }
+  out.end_object();
+}
+
+}  // namespace
+
+void write_state(JsonWriter& out, const state::State& state, const plan::Schemas& schemas,
+                 Diagnostics& diagnostics) {
+  out.begin_object().key("format_version").string("1.0");
+  if (!state.empty()) {
+    out.key("terraform_version").string(compatible_version).key("values").begin_object();
+    if (!state.outputs.empty()) write_stored_outputs(out.key("outputs"), state);
+    const std::vector<StoredObject> objects = listed_objects(state, schemas, diagnostics);
+    ModuleTree tree;
+    for (std::size_t i = 0; i < objects.size(); ++i) tree.add(objects[i].address.module, i);
+    tree.write(out.key("root_module"),
+               [&](std::size_t i) { write_stored_object(out, objects[i]); });
+    out.end_object();
+    write_checks(out, state.checks);
+  }
+  out.end_object();
+}
+
+std::string state_json(const state::State& state, const plan::Schemas& schemas,
+                       Diagnostics& diagnostics) {
+  JsonWriter out;
+  write_state(out, state, schemas, diagnostics);
+  return out.take() + "\n";
+}
+
+}  // namespace loam::render

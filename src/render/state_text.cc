@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "render/diff/data_secrets.h"
+#include "render/diff/printer.h"
+#include "render/heading.h"
+#include "render/objects.h"
+#include "render/state.h"
+
+namespace loam::render {
+namespace {
+
+// A state is printed as a diff in which nothing changes.
+constexpr Manner state_manner{.symbols = false, .show_unchanged = true};
+
+void append_object(std::string& out, const StoredObject& stored, const Options& options) {
+  out += fmt::format("# {}:", stored.address.text());
+  if (!stored.deposed.empty()) {
+    out += fmt::format(" (deposed object {})", stored.deposed);
+  } else if (stored.object->tainted) {
+    out += " (tainted)";
+  }
+  out += fmt::format("\n{} ", block_header(stored.address.resource));
+  Value before = stored.value;
+  Value after = stored.value;
+  hide_copied_secrets(*stored.provider, stored.address.resource, before, after);
+  DiffPrinter(out, options)
+      .print(diff_block(Sides::of(before, after), *stored.schema.block), state_manner);
+  out += '\n';
+}
+
+void append_outputs(std::string& out, const state::State& state, const Options& options) {
+  out += "\n\nOutputs:\n\n";
+  DiffPrinter printer(out, options);
+  for (const auto& [name, output] : state.outputs) {
+    const Value value = output.value.marked(output.sensitive ? Marks::sensitive : Marks::none);
+    printer.print_member(diff_untyped(Sides::of(value, value)), name, 0, state_manner);
+  }
+}
+
+}  // namespace
+
+std::string state_text(const state::State& state, const plan::Schemas& schemas,
+                       const Options& options, Diagnostics& diagnostics) {
+  if (state.empty()) return "The state file is empty. No resources are represented.\n";
+  std::vector<StoredObject> objects = listed_objects(state, schemas, diagnostics);
+  std::ranges::stable_sort(objects, {},
+                           [](const StoredObject& each) -> auto& { return each.address.module; });
+  std::string out;
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (i > 0) out += objects[i].address.module == objects[i - 1].address.module ? "\n" : "\n\n";
+    append_object(out, objects[i], options);
+  }
+  if (!state.outputs.empty()) append_outputs(out, state, options);
+  return out;
+}
+
+std::string instance_text(const state::State& state, const address::Instance& address,
+                          const plan::Schemas& schemas, const Options& options,
+                          Diagnostics& diagnostics) {
+  const state::Instance* instance = state.find(address);
+  if (instance == nullptr || !instance->current) return {};
+  StoredObject stored{.address = address,
+                      .provider = &state.resources.at(address.whole()).provider.provider,
+                      .object = instance->current.get()};
+  std::string out;
+  if (stored.decode(schemas, diagnostics)) append_object(out, stored, options);
+  return out;
+}
+
+}  // namespace loam::render
