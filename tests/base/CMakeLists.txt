@@ -1,0 +1,1 @@
+loam_test(base USES base test_support)

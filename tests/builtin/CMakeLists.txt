@@ -1,0 +1,1 @@
+loam_test(builtin USES builtin test_support)

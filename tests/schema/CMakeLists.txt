@@ -1,0 +1,1 @@
+loam_test(schema USES schema test_support)

@@ -1,0 +1,180 @@
+#include "schema/change_rules.h"
+
+#include <gtest/gtest.h>
+
+#include "base/strings.h"
+#include "schema/example.h"
+#include "schema/secrets.h"
+
+namespace loam::schema {
+namespace {
+
+using example::optional;
+using example::with_blocks;
+using test::show;
+
+/// An object of the block, in which the string "?" stands for an unknown.
+Value object_of(const BlockPtr& block, std::string_view json) {
+  return transform(*value_from_json(replace_all(json, "'", "\""), block->type),
+                   [](const Path&, const Value& part) {
+                     return part.as_string() == "?" ? Value::unknown(Type::string()) : part;
+                   });
+}
+
+std::string proposed(const BlockPtr& block, const char* prior, const char* config) {
+  return replace_all(show(propose(*block, object_of(block, prior), object_of(block, config))), "\"",
+                     "");
+}
+
+std::string fault_text(const std::vector<ValueError>& faults) {
+  std::string text;
+  for (const ValueError& fault : faults) text += path_text(fault.path) + " " + fault.message + ";";
+  return replace_all(text, "\"", "'");
+}
+
+BlockPtr with_secrets() {
+  Attribute hidden = optional("hidden", Type::map(Type::string()));
+  hidden.sensitive = true;
+  Attribute once = optional("once");
+  once.write_only = true;
+  return make_block({hidden, once});
+}
+
+TEST(Propose, KeepsComputedValuesOfMatchingBlocks) {
+  EXPECT_EQ(proposed(example::item(), "null", "{'v':'a'}"), "{id:null,v:a}");
+  EXPECT_EQ(proposed(example::item(), "{'id':'1','v':'a'}", "{}"), "{id:1,v:null}");
+  const char* prior = "{'b':[{'id':'1','v':'a'},{'id':'2','v':'b'}]}";
+  const char* config = "{'b':[{'v':'b'},{'v':'c'},{'v':'d'}]}";
+  EXPECT_EQ(proposed(with_blocks(Nesting::list), prior, config),
+            "{b:[{id:1,v:b},{id:2,v:c},{id:null,v:d}]}");
+  EXPECT_EQ(proposed(with_blocks(Nesting::set), prior, config),
+            "{b:[{id:2,v:b},{id:null,v:c},{id:null,v:d}]}");
+  EXPECT_EQ(proposed(with_blocks(Nesting::map), "{'b':{'k':{'id':'1'}}}", "{'b':{'j':{},'k':{}}}"),
+            "{b:{j:{id:null,v:null},k:{id:1,v:null}}}");
+  EXPECT_EQ(proposed(with_blocks(Nesting::single), "{'b':{'id':'1'}}", "{}"), "{b:null}");
+}
+
+TEST(Propose, RemovesANestedAttributeThatWasConfigured) {
+  const BlockPtr block =
+      make_block({{.name = "n", .optional = true, .computed = true, .nested = example::item()}});
+  EXPECT_EQ(proposed(block, "{'n':{'id':'1'}}", "{}"), "{n:{id:1,v:null}}");
+  EXPECT_EQ(proposed(block, "{'n':{'id':'1','v':'a'}}", "{}"), "{n:null}");
+}
+
+TEST(Propose, DefersComputedAttributes) {
+  const BlockPtr block = with_blocks(Nesting::list);
+  const Value deferred = defer_read(*block, object_of(block, "{'b':[{}]}"));
+  EXPECT_EQ(show(deferred), "{b:[{id:?,v:null}]}");
+  EXPECT_EQ(deferred.type(), block->type);
+}
+
+TEST(PlanFaults, AllowOnlyTheConfiguredOrPriorValue) {
+  const BlockPtr block = with_blocks(Nesting::list);
+  const std::array<const char*, 3> cases[] = {
+      {"{'b':[{'v':'new'}]}", "{'b':[{'v':'new','id':'?'}]}", ""},
+      {"{'b':[{'v':'OLD'}]}", "{'b':[{'v':'old'}]}", ""},
+      {"{'b':[{'v':'x'}]}", "{'b':[{'v':'y'}]}", ".b[0].v planned as 'y', but configured as 'x';"},
+      {"{'b':[{}]}", "{'b':[{'v':'old'}]}", ".b[0].v planned as 'old', but configured as null;"},
+      {"{'b':[{}]}", "{'b':[]}", ".b planned with 0 elements, but configured with 1;"},
+      {"{'b':[]}", "null", " planned as null, but configured as an object;"},
+  };
+  for (const auto& [config, planned, faults] : cases) {
+    EXPECT_EQ(fault_text(plan_faults(*block, object_of(block, "{'b':[{'v':'old'}]}"),
+                                     object_of(block, config), object_of(block, planned), false)),
+              faults);
+  }
+}
+
+TEST(PlanFaults, IgnoreRefinementsAndWriteOnlyValues) {
+  const BlockPtr item = example::item();
+  const Value refined = Value::object(
+      item->type, {Value::null(Type::string()), Value::unknown(Type::string(), {.not_null = true})});
+  EXPECT_TRUE(plan_faults(*item, {}, refined, object_of(item, "{'v':'?'}"), false).empty());
+  const BlockPtr block = with_secrets();
+  EXPECT_TRUE(
+      plan_faults(*block, {}, object_of(block, "{'once':'x'}"), object_of(block, "{}"), false).empty());
+}
+
+TEST(BrokenPromises, LetOnlyUnknownsChange) {
+  const std::tuple<Nesting, const char*, const char*> cases[] = {
+      {Nesting::list, "{'b':[{'v':'a','id':'2'},{'v':'b','id':'1'}]}", ""},
+      {Nesting::set, "{'b':[{'v':'a','id':'2'},{'v':'b','id':'1'}]}", ""},
+      {Nesting::list, "{'b':[{'v':'a'},{'v':'?'}]}", ".b[1].v was 'b', but is now unknown;"},
+      {Nesting::list, "{'b':[{'v':'a'}]}", ".b had 2 elements, but now has 1;"},
+      {Nesting::set, "{'b':[{'v':'a'}]}",
+       ".b a planned element of the set matches none that it has now;"},
+      {Nesting::set, "{'b':[{'v':'a'},{'v':'b'},{'v':'b','id':'1'}]}",
+       ".b the set grew from 2 to 3 elements;"},
+  };
+  for (const auto& [nesting, actual, faults] : cases) {
+    const BlockPtr block = with_blocks(nesting);
+    const Value planned = object_of(block, "{'b':[{'v':'a','id':'?'},{'v':'b','id':'?'}]}");
+    EXPECT_EQ(fault_text(broken_promises(*block, planned, object_of(block, actual), false)), faults);
+  }
+}
+
+TEST(BrokenPromises, HoldUnknownsToTheirRefinements) {
+  const BlockPtr block = make_block({example::computed("id")});
+  const Value planned = Value::object(block->type, {Value::unknown(Type::string(), {true})});
+  EXPECT_EQ(fault_text(broken_promises(*block, planned, object_of(block, "{}"), false)),
+            ".id is now null, which the plan had ruled out;");
+}
+
+TEST(BrokenPromises, GiveNoSecretAway) {
+  const BlockPtr block = with_secrets();
+  EXPECT_EQ(fault_text(broken_promises(*block, object_of(block, "{'hidden':{'j':'1','k':'1'}}"),
+                                       object_of(block, "{'hidden':{'j':'2','k':'2'}}"), false)),
+            ".hidden was a sensitive value, but is now a sensitive value;");
+  const BlockPtr item = example::item();
+  EXPECT_EQ(
+      fault_text(broken_promises(*item, object_of(item, "{}"), object_of(item, "{'v':'x'}"), true)),
+      ".v was null, but is now a sensitive value;");
+}
+
+TEST(Legacy, MendsNullAndUnknownBlocks) {
+  const BlockPtr block = with_blocks(Nesting::list, with_blocks(Nesting::set));
+  EXPECT_EQ(show(normalize_legacy(*block, object_of(block, "{'b':[{}]}"))), "{b:[{b:[]}]}");
+  const Value unknown = Value::object(block->type, {Value::unknown(block->type.member(0))});
+  EXPECT_EQ(show(normalize_legacy(*block, unknown)), "{b:[{b:[{id:?,v:?}]}]}");
+}
+
+TEST(IgnoreChanges, RestoresPartsAndMapKeys) {
+  const BlockPtr block = make_block({optional("tags", Type::map(Type::string()))},
+                                    {{"b", Nesting::list, make_block({optional("v")})}});
+  const Value prior = object_of(block, "{'b':[{'v':'old'}],'tags':{'kept':'old'}}");
+  const Value config = object_of(block, "{'b':[{'v':'new'},{}],'tags':{'added':'new'}}");
+  const auto ignoring = [&](const char* text) {
+    Diagnostics diagnostics;
+    const auto traversal = hcl::parse_traversal(test::source(text), diagnostics);
+    Path path;
+    for (const hcl::Step& step : traversal->steps) path.push_back(step.step);
+    return replace_all(show(ignore_changes(prior, config, {path})), "\"", "");
+  };
+  EXPECT_EQ(ignoring("b"), "{b:[{v:old}],tags:{added:new}}");
+  EXPECT_EQ(ignoring("b[0].v"), "{b:[{v:old},{v:null}],tags:{added:new}}");
+  EXPECT_EQ(ignoring("tags[\"kept\"]"), "{b:[{v:new},{v:null}],tags:{added:new,kept:old}}");
+  EXPECT_EQ(ignoring("tags[\"added\"]"), "{b:[{v:new},{v:null}],tags:{}}");
+  EXPECT_EQ(ignoring("tags.added"), "{b:[{v:new},{v:null}],tags:{added:new}}");
+  EXPECT_EQ(ignoring("b[1].v"), ignoring("tags.added"));
+}
+
+TEST(IgnoreChanges, AllLeavesOutWhatIsReadOnly) {
+  const BlockPtr block = with_blocks(Nesting::list);
+  EXPECT_EQ(show(without_read_only(*block, object_of(block, "{'b':[{'id':'1','v':'a'}]}"))),
+            R"({b:[{id:null,v:"a"}]})");
+}
+
+TEST(Secrets, FollowTheSchemaIntoBlocks) {
+  const BlockPtr list = with_blocks(Nesting::list, with_secrets());
+  const Value value = object_of(list, "{'b':[{'once':'x'}]}");
+  EXPECT_EQ(show(mark_sensitive(*list, value)), R"({b:[{hidden:!null,once:"x"}]})");
+  EXPECT_EQ(show(without_write_only(*list, value)), "{b:[{hidden:null,once:null}]}");
+  EXPECT_EQ(path_text(write_only_paths(*list, value).at(0)), ".b[0].once");
+  const BlockPtr set = with_blocks(Nesting::set, with_secrets());
+  EXPECT_EQ(show(mark_sensitive(*set, object_of(set, "{'b':[{}]}"))),
+            "{b:![{hidden:null,once:null}]}");
+  EXPECT_EQ(show(mark_sensitive(*set, object_of(set, "{'b':[]}"))), "{b:[]}");
+}
+
+}  // namespace
+}  // namespace loam::schema

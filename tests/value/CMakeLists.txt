@@ -1,0 +1,1 @@
+loam_test(value USES value LINKS rapidcheck)
