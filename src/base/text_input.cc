@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 
 namespace loam {
@@ -54,6 +55,38 @@ Expected<std::string> undo_announced_encoding(std::string bytes) {
   return bytes;
 }
 
+/// The word that ends the heredoc which this line opens, or nothing.
+std::string_view heredoc_marker(std::string_view line) {
+  const std::size_t opener = line.rfind("<<");
+  if (opener == std::string_view::npos) return {};
+  const std::string_view word =
+      trim(line.substr(opener + (line.find("<<-", opener) == opener ? 3 : 2)));
+  return is_identifier(word) ? word : std::string_view();
+}
+
+/// Whether a byte is surely in a line comment: a string around it would have to end on its line.
+bool is_in_line_comment(std::string_view line, std::size_t at) {
+  const std::size_t comment = std::min(line.find('#'), line.find("//"));
+  return comment < at && (trim(line.substr(0, comment)).empty() ||
+                          line.find_first_of("\"{", at) == std::string_view::npos);
+}
+
+/// The offset of the first byte that is not UTF-8 and could reach a value, or the text's size.
+/// OpenTofu lets comments hold any bytes, and older files rely on that.
+std::size_t find_foreign_byte(std::string_view text) {
+  if (is_valid_utf8(text)) return text.size();
+  std::vector<std::string_view> heredocs;
+  for (const std::string_view line : split(text, '\n')) {
+    const std::size_t valid = valid_utf8_length(line);
+    if (valid != line.size() && (!heredocs.empty() || !is_in_line_comment(line, valid))) {
+      return static_cast<std::size_t>(line.data() - text.data()) + valid;
+    }
+    if (!heredocs.empty() && trim(line) == heredocs.back()) heredocs.pop_back();
+    if (const auto marker = heredoc_marker(line); !marker.empty()) heredocs.push_back(marker);
+  }
+  return text.size();
+}
+
 std::string describe_foreign_byte(std::string_view text, std::size_t at) {
   return fmt::format(
       "the byte 0x{:02X} on line {} is not UTF-8, so it was probably saved as Windows-1252 or "
@@ -90,14 +123,18 @@ SourcePtr decode_source(std::string name, std::string bytes, Diagnostics& diagno
     report_encoding(name, text.error().message, diagnostics);
     return nullptr;
   }
-  const auto valid = static_cast<std::uint32_t>(valid_utf8_length(*text));
-  if (valid == text->size()) return std::make_shared<SourceFile>(std::move(name), *std::move(text));
+  const auto at = static_cast<std::uint32_t>(find_foreign_byte(*text));
+  const auto source = std::make_shared<SourceFile>(std::move(name), *std::move(text));
+  if (at == source->text().size()) return source;
 
-  std::string shown;
-  for (std::size_t at = 0; at < text->size();) append_code_point(shown, next_code_point(*text, at));
-  const auto source = std::make_shared<SourceFile>(name, std::move(shown));
-  report_encoding(name, describe_foreign_byte(*text, valid), diagnostics)
-      .at({source.get(), valid, valid + 3});  // U+FFFD takes three bytes.
+  // The line is shown with each stray byte as a question mark.
+  std::string shown(source->text());
+  for (std::size_t i = 0; (i += valid_utf8_length(source->text().substr(i))) < shown.size(); ++i) {
+    shown[i] = '?';
+  }
+  const auto printable = std::make_shared<SourceFile>(source->name(), std::move(shown));
+  report_encoding(source->name(), describe_foreign_byte(source->text(), at), diagnostics)
+      .at({printable.get(), at, at + 1});
   return nullptr;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <cstdint>  // Before mpfr.h, which declares its intmax_t functions only then.
-
+// The macro forms of its functions destroy a temporary argument before they use it.
+#define MPFR_USE_NO_MACRO
 #include <mpfr.h>
+
+#include <cstdint>
 
 #include "value/number.h"
 

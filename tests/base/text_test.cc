@@ -63,9 +63,13 @@ TEST(Source, FindsLinesAndColumns) {
 }
 
 TEST(TextInput, ReadsMarksAndUtf16) {
-  for (const std::string& bytes : {"a\r\n😀"s, "\xEF\xBB\xBF" "a\r\n😀"s,
-        "\xFF\xFE" "a\0\r\0\n\0\x3D\xD8\x00\xDE"s, "\xFE\xFF\0a\0\r\0\n\xD8\x3D\xDE\x00"s,
-        "a\0\r\0\n\0\x3D\xD8\x00\xDE"s}) {
+  for (const std::string& bytes :
+       {"a\r\n😀"s,
+        "\xEF\xBB\xBF"
+        "a\r\n😀"s,
+        "\xFF\xFE"
+        "a\0\r\0\n\0\x3D\xD8\x00\xDE"s,
+        "\xFE\xFF\0a\0\r\0\n\xD8\x3D\xDE\x00"s, "a\0\r\0\n\0\x3D\xD8\x00\xDE"s}) {
     Diagnostics diagnostics;
     const SourcePtr file = decode_source("f", bytes, diagnostics);
     ASSERT_NE(file, nullptr) << quote(bytes);
@@ -78,7 +82,9 @@ TEST(TextInput, NamesOtherEncodings) {
   const std::pair<std::string, const char*> cases[] = {
       {"a\ncaf\xE9", "line 2 is not UTF-8, so it was probably saved as Windows-1252"},
       {"\xFF\xFE\0\0a\0\0\0"s, "UTF-32"},
-      {"\xFF\xFE" "a", "middle of a character"},
+      {"\xFF\xFE"
+       "a",
+       "middle of a character"},
       {"\xFF\xFE\x3D\xD8", "surrogate"},
   };
   for (const auto& [bytes, cause] : cases) {
@@ -88,6 +94,16 @@ TEST(TextInput, NamesOtherEncodings) {
     EXPECT_NE(diagnostics.begin()->detail.find(cause), std::string::npos) << cause;
     EXPECT_FALSE(decode_text(bytes));
   }
+}
+
+TEST(TextInput, LetsOnlyCommentsHoldOtherBytes) {
+  const auto accepted = [](const char* bytes) {
+    Diagnostics diagnostics;
+    return decode_source("f", bytes, diagnostics) != nullptr;
+  };
+  EXPECT_TRUE(accepted("# \"caf\xE9\"\nx = <<-A\n  A\ny = \"1\" // caf\xE9\n"));
+  EXPECT_FALSE(accepted("x = \"# caf\xE9\"\n"));
+  EXPECT_FALSE(accepted("x = <<A\n# caf\xE9\nA\n"));
 }
 
 TEST(TextInput, RefusesMissingAndEndlessFiles) {
@@ -136,9 +152,10 @@ TEST(Json, KeepsNumbersAsTextAndUnescapesStrings) {
 }
 
 TEST(Json, RefusesWhatIsNotJson) {
-  for (const char* text : {"", "1,2", "1],[2", "1]", "[1", "[1,]", "{\"a\"}", "{\"a\":1,}", "01",
-                           "1.", "nul", "truex", "\"a", R"("\x")", R"("\u12")", "[\"a\":1]", "{1:2}",
-                           "[1}", "{} {}", "\"\xff\"", "\"\n\"", "[[[[", "{\"a\":"}) {
+  for (const char* text :
+       {"",      "1,2", "1],[2", "1]",       "[1",     "[1,]",    "{\"a\"}",   "{\"a\":1,}",
+        "01",    "1.",  "nul",   "truex",    "\"a",    R"("\x")", R"("\u12")", "[\"a\":1]",
+        "{1:2}", "[1}", "{} {}", "\"\xff\"", "\"\n\"", "[[[[",    "{\"a\":"}) {
     EXPECT_EQ(rewritten_json(text), "refused") << text;
   }
 }
@@ -160,7 +177,12 @@ TEST(Json, AnswersEmptyForWhatIsAbsent) {
 
 TEST(Json, IndentsRawTextToo) {
   JsonWriter out(JsonWriter::Style::indented);
-  out.begin_object().key("a").raw(R"({"b" :[1,"] \""], "c":{ }})").key("n").integer(-1).end_object();
+  out.begin_object()
+      .key("a")
+      .raw(R"({"b" :[1,"] \""], "c":{ }})")
+      .key("n")
+      .integer(-1)
+      .end_object();
   EXPECT_EQ(out.text(), R"({
   "a": {
     "b": [

@@ -25,7 +25,8 @@ void check_value_property(void (*property)()) {
 int pick_below(int bound) { return *rc::gen::resize(100, rc::gen::inRange(0, bound)); }
 
 std::string any_text() {
-  constexpr std::array pieces = {"a", "\"", "\\", "\n", "<", "é", "e\u0301", "😀", "0123456789abcdef"};
+  constexpr std::array pieces = {
+      "a", "\"", "\\", "\n", "<", "é", "e\u0301", "😀", "0123456789abcdef"};
   std::string text;
   for (int left = pick_below(5); left > 0; --left) text += pieces.at(pick_below(pieces.size()));
   return text;
@@ -37,7 +38,8 @@ Number any_number() {
   switch (pick_below(3)) {
     case 0: return Number(whole);
     case 1: return *Number::from_double(std::ldexp(static_cast<int>(whole), -pick_below(60)));
-    default: return *Number::parse(std::to_string(whole) + "e" + std::to_string(pick_below(60) - 30));
+    default:
+      return *Number::parse(std::to_string(whole) + "e" + std::to_string(pick_below(60) - 30));
   }
 }
 
@@ -64,8 +66,8 @@ Value any_value(Type type, bool unknowns) {
   if (type.is(TypeKind::boolean)) return Value::boolean(pick_below(2) == 0);
   if (type.is(TypeKind::number)) return Value::number(any_number());
   if (type.is(TypeKind::string)) return Value::string(any_text());
-  std::vector<Value> members(type.is_collection() ? pick_below(4)
-                                                  : type.elements().size() + type.attributes().size());
+  std::vector<Value> members(
+      type.is_collection() ? pick_below(4) : type.elements().size() + type.attributes().size());
   std::vector<Value::Entry> entries;
   for (std::size_t i = 0; i < members.size(); ++i) {
     entries.emplace_back(any_text(), members[i] = any_value(type.member(i), unknowns));
@@ -109,7 +111,7 @@ TEST(Codecs, DamagedMsgpackIsRefusedOrConforms) {
     RC_ASSERT(!value_from_msgpack(bytes.substr(0, at), value.type()));
     bytes[at] = static_cast<char>(pick_below(256));
     const auto damaged = value_from_msgpack(bytes, value.type());
-    RC_ASSERT(!damaged || conforms(damaged->type(), value.type()));
+    if (damaged) RC_ASSERT(conforms(damaged->type(), value.type()));
   });
 }
 
@@ -118,9 +120,9 @@ TEST(Convert, ResultsConformAndUnifiedTypesAreReachable) {
     const Value value = any_value(any_type(2), true);
     const Type other = pick_below(2) == 0 ? any_type(2) : Type::list({});
     const auto converted = convert(value, other);
-    RC_ASSERT(!converted || conforms(converted->type(), other));
+    if (converted) RC_ASSERT(conforms(converted->type(), other));
     const auto common = unify(std::array{value.type(), other});
-    RC_ASSERT(!common || can_convert(value.type(), *common));
+    if (common) RC_ASSERT(can_convert(value.type(), *common));
   });
 }
 
@@ -134,7 +136,8 @@ TEST(Msgpack, WritesWhatProvidersExpect) {
       {Value::unknown(Type::string()), "d40000"},
       {Value::unknown(Type::string(), {.not_null = true}), "c7030c8101c2"},
   };
-  for (const auto& [value, hex] : cases) EXPECT_EQ(to_hex(value_to_msgpack(value, value.type())), hex);
+  for (const auto& [value, hex] : cases)
+    EXPECT_EQ(to_hex(value_to_msgpack(value, value.type())), hex);
   EXPECT_EQ(value_to_msgpack(Value::null(Type::boolean()), {}), "\x92\xc4\x06\"bool\"\xc0");
   EXPECT_THROW(std::ignore = value_to_msgpack(Value::integer(1), Type::string()),
                std::invalid_argument);
@@ -143,7 +146,8 @@ TEST(Msgpack, WritesWhatProvidersExpect) {
 TEST(Msgpack, ReadsWhatProvidersMaySend) {
   EXPECT_EQ(show(*value_from_msgpack("\xcf" + std::string(8, '\xff'), Type::number())),
             "18446744073709551615");
-  const auto refined = value_from_msgpack("\xc7\x08\x0c\x82\x09\x92\xa1x\xc0\x01\xc2", Type::string());
+  const auto refined =
+      value_from_msgpack("\xc7\x08\x0c\x82\x09\x92\xa1x\xc0\x01\xc2", Type::string());
   EXPECT_TRUE(refined->refinement().not_null);
   const Type object = type_named(R"(["object",{"a":["list","bool"]}])");
   EXPECT_EQ(value_from_msgpack("\x81\xa1\x61\x91\x01", object).error().text(),
