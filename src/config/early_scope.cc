@@ -34,6 +34,17 @@ void refuse_late_value(std::string summary, std::string_view name, const Range& 
       .fix("Use only variables, locals and built-in functions here.");
 }
 
+/// The causes come first. Without a bound, a long chain of failed values would take quadratic time.
+Diagnostics first_few(const Diagnostics& problems) {
+  constexpr std::size_t most = 10;
+  Diagnostics kept;
+  for (const Diagnostic& problem : problems) {
+    if (kept.size() < most) kept.add(problem);
+  }
+  kept.sort();
+  return kept;
+}
+
 }  // namespace
 
 hcl::Resolved EarlyScope::resolve(const hcl::Traversal& traversal, Diagnostics& diagnostics) const {
@@ -77,7 +88,7 @@ Value EarlyScope::declared_value(const address::Reference& reference,
     outcome.value = is_local ? hcl::evaluate(*local->expression, *this, outcome.problems)
                              : variable_value(*variable, outcome.problems);
     --depth_;
-    outcome.problems.sort();
+    outcome.problems = first_few(outcome.problems);
     outcome.done = true;
   }
   if (!outcome.done) {

@@ -1,0 +1,1 @@
+loam_test(install USES install test_support LINKS archive)

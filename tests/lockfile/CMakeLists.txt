@@ -1,0 +1,1 @@
+loam_test(lockfile USES lockfile test_support)
