@@ -5,7 +5,7 @@
 namespace loam::project {
 namespace {
 
-using ProviderSchemas = std::map<address::Provider, provider::ProviderSchemaPtr>;
+using provider::ProviderSchemas;
 
 void add_block_schemas(const config::Config& place, const ProviderSchemas& providers,
                        plan::Schemas& schemas) {
@@ -45,6 +45,20 @@ std::optional<plan::Schemas> configuration_schemas(Project& project, Diagnostics
     schemas.providers[provider] = schema->settings();
   }
   add_block_schemas(tree, providers, schemas);
+  return schemas;
+}
+
+std::optional<ProviderSchemas> provider_schemas(Project& project, Diagnostics& diagnostics) {
+  event::Sink unheard;
+  const std::optional<Run> run = project.open_run({}, unheard, diagnostics);
+  if (!run) return std::nullopt;
+  config::Requirements requirements = config::provider_requirements(run->context.config);
+  install::add_state_requirements(run->state, requirements);
+  ProviderSchemas schemas;
+  for (const auto& [provider, requirement] : requirements) {
+    const auto& schema = schemas[provider] = run->context.providers.schema(provider, diagnostics);
+    if (!schema) return std::nullopt;
+  }
   return schemas;
 }
 

@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "project/project.h"
+#include "provider/schema_json.h"
 
-// The schemas that `show` needs. Each function gives nothing after adding an error.
+// The schemas that `show` and `providers schema` need. Each function gives nothing after adding an
+// error.
 namespace loam::project {
 
 /// For the objects of a state, whose providers it renames to those that the configuration means.
@@ -13,5 +15,8 @@ namespace loam::project {
 /// For the blocks of the configuration.
 [[nodiscard]] std::optional<plan::Schemas> configuration_schemas(Project& project,
                                                                  Diagnostics& diagnostics);
+/// All of every provider that the configuration or the state uses.
+[[nodiscard]] std::optional<provider::ProviderSchemas> provider_schemas(Project& project,
+                                                                        Diagnostics& diagnostics);
 
 }  // namespace loam::project

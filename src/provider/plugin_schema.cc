@@ -169,10 +169,9 @@ std::vector<FunctionSignature> PluginSchema::functions() const {
   return signatures;
 }
 
-FunctionNotes PluginSchema::function_notes(std::string_view name) const {
-  const auto function =
-      parse_part<wire::Function>(image_.find(SchemaImage::Section::functions, name).value_or(""));
-  return {function.summary(), function.deprecation()};
+std::string PluginSchema::function_summary(std::string_view name) const {
+  const auto message = image_.find(SchemaImage::Section::functions, name);
+  return parse_part<wire::Function>(message.value_or("")).summary();
 }
 
 }  // namespace loam::provider

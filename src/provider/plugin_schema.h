@@ -21,7 +21,7 @@ class PluginSchema final : public ProviderSchema {
   [[nodiscard]] schema::Schema find(address::Mode mode, std::string_view type) const override;
   [[nodiscard]] std::vector<std::string> types(address::Mode mode) const override;
   [[nodiscard]] std::vector<FunctionSignature> functions() const override;
-  [[nodiscard]] FunctionNotes function_notes(std::string_view name) const override;
+  [[nodiscard]] std::string function_summary(std::string_view name) const override;
   [[nodiscard]] bool plans_destroy() const override { return plans_destroy_; }
 
   /// Whether a process works without having been asked for its schema.

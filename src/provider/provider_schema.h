@@ -14,12 +14,6 @@ namespace loam::provider {
 /// A function's declaration; `run` is empty.
 using FunctionSignature = hcl::Function;
 
-/// The rest of a function's documentation.
-struct FunctionNotes {
-  std::string summary;
-  std::string deprecation;
-};
-
 /// All that a provider says of itself. Types are decoded on first use. Thread-safe.
 class ProviderSchema {
  public:
@@ -31,7 +25,7 @@ class ProviderSchema {
   [[nodiscard]] virtual schema::Schema find(address::Mode mode, std::string_view type) const = 0;
   [[nodiscard]] virtual std::vector<std::string> types(address::Mode mode) const = 0;
   [[nodiscard]] virtual std::vector<FunctionSignature> functions() const = 0;
-  [[nodiscard]] virtual FunctionNotes function_notes(std::string_view /*name*/) const { return {}; }
+  [[nodiscard]] virtual std::string function_summary(std::string_view /*name*/) const { return {}; }
   /// Whether it wants to be asked to plan a destroy.
   [[nodiscard]] virtual bool plans_destroy() const = 0;
 };

@@ -1,0 +1,1 @@
+loam_test(provisioner USES provisioner test_support)
