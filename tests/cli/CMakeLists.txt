@@ -1,0 +1,1 @@
+loam_test(cli USES cli)
