@@ -109,7 +109,7 @@ class BodyEvaluator {
   std::optional<Value> evaluate_collection(const hcl::Expression& expression,
                                            const Surroundings& around) {
     if (around.is_placeholder) return Value::unknown();
-    const Value collection = hcl::evaluate(expression, around.scope, diagnostics_);
+    Value collection = hcl::evaluate(expression, around.scope, diagnostics_);
     if (collection.is_null() || collection.type().is_primitive()) {
       diagnostics_.error("dynamic-for-each"_code, "Invalid dynamic for_each value")
           .at(hcl::range_of(expression))

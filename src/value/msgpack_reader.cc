@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "base/limits.h"
@@ -119,6 +120,7 @@ class MsgpackReader {
   Value read_sequence(Type type, std::size_t depth) {
     const std::size_t count = read_count(false);
     std::vector<Value> members;
+    members.reserve(std::min<std::size_t>(count, 1024));  // The count may be a lie.
     for (std::size_t i = 0; i < count; ++i) {
       members.push_back(decode_member([&] { return step_to_index(i); },
                                       [&] { return read(type.member(i), depth); }));
