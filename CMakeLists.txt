@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(loam VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LOAM_TESTS "Build the tests" ON)
+option(LOAM_FUZZ "Build the libFuzzer programs" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
@@ -12,4 +13,8 @@ loam_add_layers()
 if(LOAM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(LOAM_FUZZ)
+  add_subdirectory(fuzz)
 endif()

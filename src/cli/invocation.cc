@@ -189,7 +189,7 @@ int Invocation::finish(int status) {
   }
   flush_diagnostics();
   if (project_) project_->close_providers();
-  return failed() ? 1 : status;
+  return failed() ? failure_status : status;
 }
 
 }  // namespace loam::cli

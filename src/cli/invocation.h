@@ -29,6 +29,7 @@ class Invocation {
   Arguments arguments;
   Diagnostics diagnostics;  // Printed when the command returns, or by `flush_diagnostics`.
   bool json_events = false;
+  int failure_status = 1;  // The exit status once an error has been reported.
 
   /// Sets `directory`, without symbolic links, so that `..` means what it does to the system.
   void enter(const std::string& folder);

@@ -97,6 +97,11 @@ std::optional<std::string> Terminal::read_secret_line() {
   return line;
 }
 
+std::optional<char> Terminal::read_byte() {
+  if (unread_start_ == unread_.size() && !read_more()) return std::nullopt;
+  return unread_[unread_start_++];
+}
+
 std::string Terminal::read_rest() {
   while (read_more()) {
   }

@@ -33,6 +33,7 @@ class Terminal {
   [[nodiscard]] std::optional<std::string> read_line();
   /// As `read_line`, but a terminal does not show what is typed.
   [[nodiscard]] std::optional<std::string> read_secret_line();
+  [[nodiscard]] std::optional<char> read_byte();
   /// All the input that is left.
   [[nodiscard]] std::string read_rest();
 

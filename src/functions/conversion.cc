@@ -74,8 +74,14 @@ void append_console_type(std::string& out, Type type, std::size_t depth) {
     close(type.attributes().empty(), "})");
   } else if (type.is_collection()) {
     out += type.is(TypeKind::list) ? "list(" : type.is(TypeKind::set) ? "set(" : "map(";
-    append_console_type(out, type.element(), depth);
-    out += ')';
+    const Type element = type.element();
+    const bool own_lines = element.is(TypeKind::object) || element.is(TypeKind::tuple);
+    if (own_lines) {
+      member("", element);
+    } else {
+      append_console_type(out, element, depth);
+    }
+    close(!own_lines, ")");
   } else {
     out += type.is_dynamic() ? "dynamic" : type.friendly_name();
   }

@@ -76,6 +76,16 @@ File parse_template(SourcePtr source, Diagnostics& diagnostics) {
   return parse_lone(std::move(source), ScanMode::template_text, diagnostics);
 }
 
+bool is_unfinished(std::string_view text) {
+  int open = 0;
+  for (const Token& token : scan(std::string(text) + "\n")) {
+    if (token.kind == TokenKind::quoted_newline) return false;
+    if (opens_bracket(token.kind) || token.kind == TokenKind::open_heredoc) ++open;
+    if (closes_bracket(token.kind) || token.kind == TokenKind::close_heredoc) --open;
+  }
+  return open > 0;
+}
+
 std::string enclosing_block(const SourceFile& source, std::uint32_t offset) {
   if (source.name().ends_with(".json")) return enclosing_json_path(source, offset);
   const std::string_view text = source.text();

@@ -30,6 +30,9 @@ struct File {
 [[nodiscard]] std::optional<Traversal> parse_traversal(const SourcePtr& source,
                                                        Diagnostics& diagnostics);
 
+/// Whether a bracket or heredoc is still open at the end, so that a prompt should ask for more.
+[[nodiscard]] bool is_unfinished(std::string_view text);
+
 /// The header of the top-level block around `offset`, such as `resource "a" "b"`; or empty.
 [[nodiscard]] std::string enclosing_block(const SourceFile& source, std::uint32_t offset);
 

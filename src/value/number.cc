@@ -128,7 +128,8 @@ std::optional<Number> Number::modulo(const Number& other) const {
   if (!quotient || quotient->is_infinite()) return std::nullopt;
   // Each step rounds at the dividend's precision, as in OpenTofu.
   Big work(precision_);
-  mpfr_set(work.value, Big(rounded_to_integer(*quotient, MPFR_RNDZ)).value, MPFR_RNDN);
+  const Big whole(rounded_to_integer(*quotient, MPFR_RNDZ));
+  mpfr_set(work.value, whole.value, MPFR_RNDN);
   mpfr_mul(work.value, Big(other).value, work.value, MPFR_RNDN);
   mpfr_sub(work.value, Big(*this).value, work.value, MPFR_RNDN);
   return work.to_number();

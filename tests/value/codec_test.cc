@@ -1,10 +1,9 @@
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
 #include <cmath>
-#include <cstdlib>
 
 #include "base/hash.h"
+#include "support/property.h"
 #include "support/values.h"
 #include "value/compare.h"
 #include "value/convert.h"
@@ -13,16 +12,11 @@
 namespace loam {
 namespace {
 
+using test::check_property;
 using test::from_json;
+using test::pick_below;
 using test::show;
 using test::type_named;
-
-void check_value_property(void (*property)()) {
-  ::setenv("RC_PARAMS", "seed=20240611 max_success=300", 1);
-  EXPECT_TRUE(rc::check(property));
-}
-
-int pick_below(int bound) { return *rc::gen::resize(100, rc::gen::inRange(0, bound)); }
 
 std::string any_text() {
   constexpr std::array pieces = {
@@ -82,7 +76,7 @@ Value any_value(Type type, bool unknowns) {
 }
 
 TEST(Codecs, JsonRoundTrips) {
-  check_value_property([] {
+  check_property([] {
     const Value value = any_value(any_type(3), false);
     const Type type = pick_below(2) == 0 ? value.type() : Type::dynamic();
     const std::string json = value_to_json(value, type);
@@ -92,7 +86,7 @@ TEST(Codecs, JsonRoundTrips) {
 }
 
 TEST(Codecs, MsgpackRoundTrips) {
-  check_value_property([] {
+  check_property([] {
     const Value value = any_value(any_type(3), true);
     const Type type = pick_below(2) == 0 ? value.type() : Type::dynamic();
     const std::string bytes = value_to_msgpack(value, type);
@@ -104,7 +98,7 @@ TEST(Codecs, MsgpackRoundTrips) {
 }
 
 TEST(Codecs, DamagedMsgpackIsRefusedOrConforms) {
-  check_value_property([] {
+  check_property([] {
     const Value value = any_value(any_type(3), true);
     std::string bytes = value_to_msgpack(value, value.type());
     const auto at = static_cast<std::size_t>(pick_below(static_cast<int>(bytes.size())));
@@ -116,7 +110,7 @@ TEST(Codecs, DamagedMsgpackIsRefusedOrConforms) {
 }
 
 TEST(Convert, ResultsConformAndUnifiedTypesAreReachable) {
-  check_value_property([] {
+  check_property([] {
     const Value value = any_value(any_type(2), true);
     const Type other = pick_below(2) == 0 ? any_type(2) : Type::list({});
     const auto converted = convert(value, other);

@@ -1,0 +1,1 @@
+loam_test(hcl USES hcl test_support LINKS rapidcheck)
