@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/file.h"
 #include "base/strings.h"
@@ -12,19 +11,6 @@ namespace loam::project {
 namespace {
 
 using Missing = RootVariables::Missing;
-
-void collect_resource_providers(const config::Config& place, std::set<address::Provider>& used) {
-  for (const auto& [address, resource] : place.module->resources) used.insert(resource.provider);
-  for (const auto& [name, child] : place.children) collect_resource_providers(*child, used);
-}
-
-/// A provider takes longer to start than Loam takes to get to its first call.
-void prestart_providers(const engine::Context& context, const state::State& state) {
-  std::set<address::Provider> used;
-  collect_resource_providers(context.config, used);
-  for (const auto& [address, resource] : state.resources) used.insert(resource.provider.provider);
-  for (const address::Provider& provider : used) context.providers.prestart(provider);
-}
 
 bool settle_root_variables(Project& project, Run& run, Missing missing, Diagnostics& diagnostics) {
   auto inputs = project.variables().collect(*run.context.config.module, missing, diagnostics);
@@ -36,7 +22,6 @@ std::optional<Run> begin_run(Project& project, backend::Access access, std::stri
                              event::Sink& events, Diagnostics& diagnostics) {
   std::optional<Run> run = project.open_run({access, std::move(operation)}, events, diagnostics);
   if (!run) return std::nullopt;
-  prestart_providers(run->context, run->state);
   if (!settle_root_variables(project, *run, Missing::ask, diagnostics)) return std::nullopt;
   return run;
 }
@@ -100,7 +85,6 @@ void validate(Project& project, const std::string& test_directory, Diagnostics& 
   event::Sink unheard;
   const auto context = project.context(nullptr, install::Purpose::validate, unheard, diagnostics);
   if (!context) return;
-  prestart_providers(*context, {});
   engine::validate(*context, diagnostics);
 
   const std::string& root = project.module_directory();
@@ -130,16 +114,6 @@ std::optional<plan::Plan> make_plan(const Run& run, engine::PlanOptions options,
   plan::Plan plan = engine::make_plan(run.context, run.state, options, diagnostics);
   if (plan.errored && plan.timestamp.empty()) return std::nullopt;
   return plan;
-}
-
-void prepare_apply(const Run& run, const plan::Plan& plan) {
-  std::set<address::Provider> used;
-  for (const plan::Change& change : plan.changes) {
-    if (change.action != plan::Action::no_op && change.action != plan::Action::forget) {
-      used.insert(change.provider.provider);
-    }
-  }
-  for (const address::Provider& provider : used) run.context.providers.prestart(provider);
 }
 
 bool apply(Run& run, const plan::Plan& plan, Diagnostics& diagnostics) {

@@ -11,7 +11,7 @@ namespace loam::project {
 /// Needs neither state nor variable values. `test_directory` is empty to disregard test files.
 void validate(Project& project, const std::string& test_directory, Diagnostics& diagnostics);
 
-/// Locks the state, starts the providers and settles the variables, for `make_plan`.
+/// Locks the state and settles the variables, for `make_plan`.
 /// `access` says whether the plan will be applied.
 [[nodiscard]] std::optional<Run> begin_planning(Project& project, backend::Access access,
                                                 plan::Mode mode, event::Sink& events,
@@ -20,8 +20,6 @@ void validate(Project& project, const std::string& test_directory, Diagnostics& 
 /// `errored`; there is none if the configuration is not valid.
 [[nodiscard]] std::optional<plan::Plan> make_plan(const Run& run, engine::PlanOptions options,
                                                   Diagnostics& diagnostics);
-/// Starts the providers that `apply` will need, so that they get ready meanwhile.
-void prepare_apply(const Run& run, const plan::Plan& plan);
 /// Stores the new state, also after errors.
 bool apply(Run& run, const plan::Plan& plan, Diagnostics& diagnostics);
 

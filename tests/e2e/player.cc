@@ -39,7 +39,8 @@ bool mentions(std::string_view output, std::string_view text) {
 /// As text for people shows a code, or as JSON does.
 bool reports_code(const Outcome& outcome, std::string_view code) {
   const std::string all = outcome.out + outcome.err;
-  return mentions(all, fmt::format("[{}]", code)) || mentions(all, fmt::format("\"{}\"", code));
+  return mentions(all, fmt::format("Code: {}\n", code)) ||
+         mentions(all, fmt::format("\"{}\"", code));
 }
 
 int signal_named(const std::string& name) {

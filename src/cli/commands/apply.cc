@@ -80,7 +80,6 @@ int plan_and_apply(Invocation& invocation, const engine::PlanOptions& options, V
     if (!plan.changes.empty() || !plan.outputs.empty()) view.plan(plan);
     return 1;
   }
-  project::prepare_apply(*run, plan);
   view.plan(plan);
   return is_approved(invocation, *run, plan) ? carry_out(invocation, *run, plan, verb) : 1;
 }
@@ -94,7 +93,6 @@ int apply_saved_plan(Invocation& invocation, const std::string& name) {
   std::optional<project::Run> run =
       project::resume_plan(project, plan, invocation.view(), diagnostics);
   if (!run) return 1;
-  project::prepare_apply(*run, plan);
   invocation.view().saved_plan(plan);
   return carry_out(invocation, *run, plan, Verb::apply);
 }

@@ -105,11 +105,7 @@ class JsonView final : public RunView {
                     change);
       }
     }
-    for (const plan::Change& change : plan.changes) {
-      if (is_shown(change) || change.action == plan::Action::open) {
-        send_change("planned_change", fmt::format("Plan to {}", streamed_action(change)), change);
-      }
-    }
+    saved_plan(plan);
     const Counts counts = Counts::of(plan);
     send_counts("plan", "Plan: " + counts.planned_text(), counts);
 
@@ -120,6 +116,14 @@ class JsonView final : public RunView {
       out.key("action").string(streamed_action(output.action)).end_object();
     }
     send(out.end_object());
+  }
+
+  void saved_plan(const plan::Plan& plan) override {
+    for (const plan::Change& change : plan.changes) {
+      if (is_shown(change) || change.action == plan::Action::open) {
+        send_change("planned_change", fmt::format("Plan to {}", streamed_action(change)), change);
+      }
+    }
   }
 
   void next_step(std::string_view /*plan_path*/, std::string_view /*generated_path*/) override {}
