@@ -6,11 +6,11 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <ctime>
 #include <stdexcept>
 #include <system_error>
 
 #include "backend/file_lock.h"
+#include "backend/paths.h"
 
 namespace loam::backend {
 namespace {
@@ -22,14 +22,6 @@ std::uint64_t journal_name_hash(std::string_view text) {
   return hash;
 }
 
-void prepare_journal_folder(const std::string& folder) {
-  const std::string ignore = folder + "/.gitignore";
-  if (file_kind(ignore) != FileKind::missing) return;
-  create_directories(folder);
-  replace_file(ignore, "*\n");
-  sync_directory(parent_path(folder));
-}
-
 Descriptor open_journal(const std::string& path, int mode) {
   Descriptor file(::open(path.c_str(), mode | O_CLOEXEC));
   if (!file && errno != ENOENT && errno != ENOTDIR) throw_io_error("open", path);
@@ -39,7 +31,9 @@ Descriptor open_journal(const std::string& path, int mode) {
 }  // namespace
 
 JournalFile::JournalFile(const std::string& directory, std::string_view storage)
-    : path_(fmt::format("{}/.loam/{:016x}.journal", directory, journal_name_hash(storage))) {}
+    : directory_(directory),
+      path_(fmt::format("{}/{:016x}.journal", private_folder(directory),
+                        journal_name_hash(storage))) {}
 
 std::optional<JournalFile::Found> JournalFile::peek() const {
   const Descriptor file = open_journal(path_, O_RDONLY);
@@ -58,8 +52,7 @@ std::optional<JournalFile::Found> JournalFile::adopt() {
 
 void JournalFile::start(std::string_view entries) {
   sound_ = false;
-  const std::string folder = parent_path(path_);
-  prepare_journal_folder(folder);
+  const std::string folder = make_private_folder(directory_);
   const std::string fresh = file_ ? path_ + ".new" : path_;
   const int creation = O_CREAT | (file_ ? O_TRUNC : O_EXCL);
   Descriptor file(::open(fresh.c_str(), O_WRONLY | O_CLOEXEC | creation, 0600));
@@ -122,13 +115,6 @@ std::string JournalFile::set_aside() {
   sound_ = false;
   file_ = Descriptor();
   return aside;
-}
-
-std::string dated_path(const std::string& prefix, std::string_view suffix) {
-  for (std::time_t seconds = std::time(nullptr);; ++seconds) {
-    std::string path = fmt::format("{}.{}.{}", prefix, seconds, suffix);
-    if (file_kind(path) == FileKind::missing) return path;
-  }
 }
 
 }  // namespace loam::backend

@@ -45,6 +45,7 @@ class JournalFile {
  private:
   void demand_sound() const;
 
+  std::string directory_;
   std::string path_;
   Descriptor file_;
   std::atomic<bool> sound_ = false;
@@ -53,8 +54,5 @@ class JournalFile {
   std::mutex syncing_;  // Guards `synced_`.
   std::uint64_t synced_ = 0;
 };
-
-/// `PREFIX.SECONDS.SUFFIX` with the time now, or the first later one that names no file.
-[[nodiscard]] std::string dated_path(const std::string& prefix, std::string_view suffix);
 
 }  // namespace loam::backend

@@ -8,6 +8,7 @@
 #include "backend/keeper.h"
 #include "backend/lock.h"
 #include "backend/notices.h"
+#include "backend/paths.h"
 #include "backend/snapshots.h"
 #include "base/hash.h"
 #include "state/format.h"

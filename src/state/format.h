@@ -21,6 +21,9 @@ inline constexpr Code damaged_code = "state-damaged"_code;
 /// One line, with its line end.
 [[nodiscard]] std::string write_state(const State& state);
 
+/// Whether they have the same objects and provider key.
+[[nodiscard]] bool same_instance(const Instance& a, const Instance& b);
+
 /// Whether they have the same resources, outputs and checks. Lineage, serial and hints do not
 /// count.
 [[nodiscard]] bool same_content(const State& a, const State& b);

@@ -33,11 +33,6 @@ bool same_entries(const Map& a, const Map& b, Same same) {
   });
 }
 
-bool same_instance(const Instance& a, const Instance& b) {
-  return a.provider_key == b.provider_key && same_object(a.current, b.current) &&
-         same_entries(a.deposed, b.deposed, same_object);
-}
-
 bool same_resource(const Resource& a, const Resource& b) {
   return a.provider == b.provider && same_entries(a.instances, b.instances, same_instance);
 }
@@ -72,6 +67,11 @@ ValueResult decode_object(const Object& object, Type type) {
   auto value = value_from_json(std::string_view(object.attributes), type);
   if (!value || object.sensitive_paths.empty()) return value;
   return mark_paths(*value, object.sensitive_paths, Marks::sensitive);
+}
+
+bool same_instance(const Instance& a, const Instance& b) {
+  return a.provider_key == b.provider_key && same_object(a.current, b.current) &&
+         same_entries(a.deposed, b.deposed, same_object);
 }
 
 bool same_content(const State& a, const State& b) {

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/strings.h"
 #include "cli/command.h"
+#include "cli/state_access.h"
 #include "plan/file.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
@@ -14,20 +15,14 @@
 namespace loam::cli {
 namespace {
 
-/// Scripts read what `show` prints, so warnings stay out of it.
-void print_shown(Invocation& invocation, const std::string& text) {
-  invocation.flush_diagnostics_to_stderr();
-  if (!invocation.failed()) invocation.terminal.out(text);
-}
-
 void show_state(Invocation& invocation, state::State state) {
   Diagnostics& diagnostics = invocation.diagnostics;
   const auto schemas = project::state_schemas(invocation.project(), state, diagnostics);
   if (!schemas) return;
-  print_shown(invocation,
-              invocation.arguments.on("json")
-                  ? render::state_json(state, *schemas, diagnostics)
-                  : render::state_text(state, *schemas, invocation.view_options(), diagnostics));
+  print_data(invocation,
+             invocation.arguments.on("json")
+                 ? render::state_json(state, *schemas, diagnostics)
+                 : render::state_text(state, *schemas, invocation.view_options(), diagnostics));
 }
 
 void show_current_state(Invocation& invocation) {
@@ -36,7 +31,7 @@ void show_current_state(Invocation& invocation) {
   if (session->has_state() || invocation.arguments.on("json")) {
     show_state(invocation, session->state());
   } else {
-    print_shown(invocation, "No state.\n");
+    print_data(invocation, "No state.\n");
   }
 }
 
@@ -44,12 +39,12 @@ void show_plan(Invocation& invocation, std::optional<plan::Plan> loaded) {
   if (!loaded) return;
   const plan::Plan& plan = invocation.keep(*std::move(loaded));
   if (!invocation.arguments.on("json")) {
-    print_shown(invocation, render::plan_text(plan, invocation.view_options()));
+    print_data(invocation, render::plan_text(plan, invocation.view_options()));
     return;
   }
   project::Project& project = invocation.open_project(invocation.project_options(), &plan);
   if (const config::Config* tree = project.config(nullptr, invocation.diagnostics)) {
-    print_shown(invocation, render::plan_json(plan, *tree));
+    print_data(invocation, render::plan_json(plan, *tree));
   }
 }
 
@@ -84,7 +79,7 @@ void show_configuration(Invocation& invocation) {
   if (tree->module->files.empty()) {
     project::report_no_configuration(project, "No configuration files", diagnostics);
   } else if (const auto schemas = project::configuration_schemas(project, diagnostics)) {
-    print_shown(invocation, render::configuration_json(*tree, &*schemas));
+    print_data(invocation, render::configuration_json(*tree, &*schemas));
   }
 }
 
@@ -94,7 +89,7 @@ void show_module(Invocation& invocation, const std::string& folder) {
   const auto leave_out = [](const config::Config&, Diagnostics&) { return std::nullopt; };
   project::Project& project = invocation.open_project(std::move(options));
   if (const config::Config* tree = project.config(leave_out, nullptr, invocation.diagnostics)) {
-    print_shown(invocation, render::configuration_json(*tree, nullptr));
+    print_data(invocation, render::configuration_json(*tree, nullptr));
   }
 }
 
