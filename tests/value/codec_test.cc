@@ -63,6 +63,7 @@ Value any_value(Type type, bool unknowns) {
   std::vector<Value> members(
       type.is_collection() ? pick_below(4) : type.elements().size() + type.attributes().size());
   std::vector<Value::Entry> entries;
+  entries.reserve(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
     entries.emplace_back(any_text(), members[i] = any_value(type.member(i), unknowns));
   }
