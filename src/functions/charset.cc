@@ -64,7 +64,7 @@ constexpr CharsetNames charset_names[] = {
     {"IBM1047", "ibm1047 ibm-1047 csibm1047"},
     {"IBM1140", "ibm01140 cp01140 ccsid01140 csibm01140"},
     {"KOI8-R", "koi8-r cskoi8r"},
-    {"KOI8-RU", "koi8-u cskoi8u"},
+    {"KOI8-U", "koi8-u cskoi8u"},
     {"MACINTOSH", "macintosh mac csmacintosh"},
     {"CP932", "shift_jis ms_kanji csshiftjis"},
     {"EUC-JP-MS", "euc-jp cseucpkdfmtjapanese"},
@@ -72,7 +72,7 @@ constexpr CharsetNames charset_names[] = {
     {"CP949", "euc-kr cseuckr"},
     {"GBK", "gbk cp936 ms936 windows-936 csgbk"},
     {"GB18030", "gb18030 csgb18030"},
-    {"BIG5", "big5 csbig5"},
+    {"BIG5-HKSCS", "big5 csbig5"},
 };
 
 std::optional<std::string> transcode(std::string_view input, const std::string& from,

@@ -41,10 +41,11 @@ Value run_issensitive(const Call& call) {
 }
 
 Value without_ephemeral_parts(const Value& value) {
-  if (!has(value.deep_marks(), Marks::ephemeral)) return value;
-  if (has(value.marks(), Marks::ephemeral)) {
-    return Value::null(value.type()).marked(value.marks()).unmarked(Marks::ephemeral);
+  if (!value.is_known() || has(value.marks(), Marks::ephemeral)) {
+    const Value blank = value.is_known() ? Value::null(value.type()) : Value::unknown(value.type());
+    return blank.marked(value.marks()).unmarked(Marks::ephemeral);
   }
+  if (value.is_wholly_known() && !has(value.deep_marks(), Marks::ephemeral)) return value;
   std::vector<Value> elements = copy_of(value.elements());
   for (Value& element : elements) element = without_ephemeral_parts(element);
   return value.with_elements(std::move(elements));
@@ -120,13 +121,11 @@ Family conversion_functions() {
       .may_give_null()
       .gives(any, hcl::Function::Form::try_each);
   family.add("ephemeralasnull", "The value with each ephemeral part replaced by null.")
-      .takes_any("value", Allow::null | Allow::untyped | Allow::marks)
-      .typed_by(type_of_first)
+      .takes_any("value", Allow::anything)
       .may_give_null()
       .gives(any, run_ephemeralasnull);
   family.add("issensitive", "Whether the value as a whole is sensitive.")
       .takes_any("value", Allow::anything)
-      .may_give_null()
       .gives(Type::boolean(), run_issensitive);
   family.add("nonsensitive", "The value, no longer sensitive. Its parts keep their own marks.")
       .takes_any("value", Allow::anything)

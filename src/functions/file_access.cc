@@ -41,8 +41,8 @@ std::string unreadable(const Value& path, const std::system_error& error) {
 }
 
 std::string read_bytes(const Context& context, const Value& path) {
-  const std::string location = locate(context, path);
   try {
+    const std::string location = locate(context, path);
     const Descriptor file(open(location.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) throw_io_error("open", location);
     std::string bytes = read_all(file.get(), location, limits::generated_string_bytes + 1);
@@ -50,6 +50,8 @@ std::string read_bytes(const Context& context, const Value& path) {
     return bytes;
   } catch (const std::system_error& error) {
     throw CallError(0, unreadable(path, error));
+  } catch (const CallError& error) {
+    throw CallError(0, error.what());
   }
 }
 

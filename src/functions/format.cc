@@ -6,7 +6,6 @@
 #include "functions/families.h"
 #include "functions/printf.h"
 #include "functions/support.h"
-#include "functions/text.h"
 
 namespace loam::functions {
 namespace {
@@ -17,7 +16,7 @@ Value run_format(const Call& call) {
   if (all_wholly_known(values)) return Value::string(format_values(format, values));
   const std::size_t first_verb = format.find('%');
   if (first_verb == std::string_view::npos) return unknown_string();
-  return unknown_string(std::string(stable_prefix(format.substr(0, first_verb))));
+  return hcl::unknown_text_after(std::string(format.substr(0, first_verb)));
 }
 
 bool is_column(const Value& value) { return value.type().is_sequence() && !value.is_null(); }
@@ -30,14 +29,16 @@ std::optional<std::size_t> row_count(Arguments values) {
     const Value& value = values[i];
     if (!is_column(value)) {
       known = known && (value.is_known() || !value.type().is_dynamic());
-    } else if (!has_known_length(value)) {
-      known = false;
-    } else if (rows && *rows != value.size()) {
-      throw CallError(
-          i + 1, fmt::format("its length is {}, but an earlier list's is {}", value.size(), *rows));
-    } else {
-      rows = value.size();
+      continue;
     }
+    known = known && has_known_length(value);
+    if (!has_known_length(value) && !value.is(TypeKind::tuple)) continue;
+    const std::size_t length = value.is_known() ? value.size() : value.type().elements().size();
+    if (rows && *rows != length) {
+      throw CallError(i + 1,
+                      fmt::format("its length is {}, but an earlier list's is {}", length, *rows));
+    }
+    rows = length;
   }
   return known ? std::optional(rows.value_or(1)) : std::nullopt;
 }

@@ -18,17 +18,21 @@ namespace loam::functions {
 namespace {
 
 [[noreturn]] void fail_glob() {
-  throw CallError("the pattern has a [ or { that is not closed, or a range that is empty");
+  throw CallError("the pattern has an unpaired bracket, brace or backslash, or an empty []");
 }
 
 /// The offsets of the first `{`, of its commas and of its `}`. Empty if there is none.
 std::vector<std::size_t> first_alternatives(std::string_view pattern) {
   std::vector<std::size_t> cuts;
   std::size_t depth = 0;
+  bool in_class = false;
   for (std::size_t i = 0; i < pattern.size(); i += pattern[i] == '\\' ? 2 : 1) {
+    in_class = pattern[i] == '[' || (in_class && pattern[i] != ']');
+    if (in_class) continue;
+    if (pattern[i] == '}' && depth == 0) fail_glob();
     if (pattern[i] == '{') ++depth;
     if (pattern[i] == (cuts.empty() ? '{' : ',') && depth == 1) cuts.push_back(i);
-    if (pattern[i] == '}' && depth > 0 && --depth == 0) {
+    if (pattern[i] == '}' && --depth == 0) {
       cuts.push_back(i);
       return cuts;
     }
@@ -57,23 +61,30 @@ std::vector<std::string> expand_alternatives(std::string_view pattern) {
   return done;
 }
 
-/// Takes one character, perhaps escaped, and gives the regular expression for it.
-std::string read_glob_literal(std::string_view& rest) {
+/// Takes one character, perhaps escaped.
+char32_t read_glob_literal(std::string_view& rest) {
   consume(rest, "\\");
   if (rest.empty()) fail_glob();
   std::size_t size = 0;
   const char32_t code_point = next_code_point(rest, size);
   rest.remove_prefix(size);
+  return code_point;
+}
+
+std::string regex_literal(char32_t code_point) {
   return fmt::format("\\x{{{:x}}}", static_cast<unsigned>(code_point));
 }
 
-/// `rest` starts after the `[`.
+/// `rest` starts after the `[`. Gives the same as a regular expression.
 std::string read_glob_class(std::string_view& rest) {
-  std::string regex = consume(rest, "!") || consume(rest, "^") ? "[^" : "[";
+  // No name holds a slash, which keeps the class valid if all of its ranges are empty.
+  std::string regex = consume(rest, "!") || consume(rest, "^") ? "[^/" : "[/";
   if (rest.starts_with(']')) fail_glob();
   while (!consume(rest, "]")) {
-    regex += read_glob_literal(rest);
-    if (!rest.starts_with("-]") && consume(rest, "-")) regex += "-" + read_glob_literal(rest);
+    const char32_t low = read_glob_literal(rest);
+    const bool is_range = !rest.starts_with("-]") && consume(rest, "-");
+    const char32_t high = is_range ? read_glob_literal(rest) : low;
+    if (low <= high) regex += regex_literal(low) + "-" + regex_literal(high);
   }
   return regex + "]";
 }
@@ -95,7 +106,8 @@ struct GlobSegment {
       } else if (consume(rest, "?")) {
         regex += '.';
       } else {
-        regex += consume(rest, "[") ? read_glob_class(rest) : read_glob_literal(rest);
+        regex +=
+            consume(rest, "[") ? read_glob_class(rest) : regex_literal(read_glob_literal(rest));
       }
     }
     auto compiled = Pattern::compile(regex + "$");

@@ -223,7 +223,7 @@ Family list_functions() {
       .gives(any, run_concat);
   family.add("distinct", "Drops repeats, keeping the first of each.")
       .takes("list", Type::list(any))
-      .typed_by(type_of_first)
+      .typed_by([](Arguments arguments) { return arguments[0].type(); })
       .gives(Type::list(any), run_distinct);
   family.add("element", "The element at `index`, which wraps around in both directions.")
       .takes_any("list", Allow::marks)

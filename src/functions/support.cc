@@ -86,8 +86,6 @@ Value converted(const Value& value, Type type) {
   return *std::move(result);
 }
 
-Type type_of_first(Arguments arguments) { return arguments[0].type(); }
-
 std::string expected_but(std::string_view wanted, const Value& given) {
   return fmt::format("expected {}, not {}", wanted,
                      given.type().is_dynamic() ? "null" : given.type().friendly_name());

@@ -46,8 +46,6 @@ void append_bounded(std::string& out, std::string_view text);
 [[nodiscard]] bool has_known_length(const Value& container);
 /// Converts or throws an error about the call.
 [[nodiscard]] Value converted(const Value& value, Type type);
-/// A `typed_by` for results of the first argument's type.
-[[nodiscard]] Type type_of_first(Arguments arguments);
 /// "…, not list of string", to end a message about a wrong type.
 [[nodiscard]] std::string expected_but(std::string_view wanted, const Value& given);
 

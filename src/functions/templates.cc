@@ -147,7 +147,9 @@ class TemplateRenderer {
   Value render_file(const Call& call) {
     const Value& path = call[0];
     const Marks marks = path.marks() | call[1].deep_marks();
-    if (!call[1].is_known()) return Value::unknown().marked(marks);
+    if (!path.is_known() || !call[1].is_known()) {
+      return Value::unknown().marked(call[1].deep_marks());
+    }
     const std::string text = read_bytes(context_, path);
     const std::string_view name = path.marks() == Marks::none ? path.as_string() : "the template";
     return render(name, text, call[1].deep_unmarked(), marks != Marks::none).marked(marks);
@@ -165,6 +167,7 @@ class TemplateRenderer {
   Value render(std::string_view name, std::string_view text, const Value& variables, bool secret) {
     if (text.size() > limits::source_bytes) throw CallError("the template is too large");
     if (!is_valid_utf8(text)) throw CallError(fmt::format("{} is not UTF-8 text", name));
+    consume(text, "\ufeff");
     const TemplatePtr parsed = cache_.get(name, text);
     throw_first_error(parsed->problems, secret);
     check_variables(*parsed, variables, secret);
@@ -192,7 +195,7 @@ Family template_functions(const Context& context, const Library& library) {
       .add(
           "templatefile",
           "Renders a file as a template, which sees the keys of `vars` and the built-in functions.")
-      .takes_string("path", Allow::marks)
+      .takes_string("path", Allow::unknown | Allow::marks)
       .takes_any("vars", Allow::unknown | Allow::marks)
       .may_give_null()
       .gives(Type::dynamic(), [renderer](const Call& call) { return renderer->render_file(call); });

@@ -40,10 +40,4 @@ std::string_view first_graphemes(std::string_view text, std::size_t count) {
   return text.substr(0, end);
 }
 
-std::string_view stable_prefix(std::string_view text) {
-  constexpr std::string_view never_combine = "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'";
-  if (text.empty() || never_combine.find(text.back()) != std::string_view::npos) return text;
-  return first_graphemes(text, count_graphemes(text) - 1);
-}
-
 }  // namespace loam::functions

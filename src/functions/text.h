@@ -16,7 +16,5 @@ namespace loam::functions {
 [[nodiscard]] std::size_t after_code_point(std::string_view text, std::size_t offset);
 /// At most `count` grapheme clusters from the start.
 [[nodiscard]] std::string_view first_graphemes(std::string_view text, std::size_t count);
-/// What is sure to stay at the start when more text is added and the whole is normalised.
-[[nodiscard]] std::string_view stable_prefix(std::string_view text);
 
 }  // namespace loam::functions

@@ -29,6 +29,7 @@ class TimeReader {
     Timestamp time;
     if (!yaml || !rest_.empty()) {
       const bool zoneless = yaml && consume(rest_, " ");
+      while (zoneless && rest_.starts_with(' ')) rest_.remove_prefix(1);
       const bool separated = zoneless || (yaml && consume(rest_, "t"));
       fields.tm_hour = field(separated ? "" : "T", syntax_ == TimeSyntax::strict ? 2 : 1, 2, 23);
       fields.tm_min = field(":", least_digits, 2, 59);

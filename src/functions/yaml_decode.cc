@@ -44,12 +44,26 @@ std::optional<Number> yaml_number(std::string_view text) {
   return Number::parse(text);
 }
 
+/// After `!!int` or `!!float`, a number may also have underscores, and a sign before any base.
+std::optional<Number> tagged_yaml_number(std::string_view text) {
+  const bool negative = !consume(text, "+") && consume(text, "-");
+  const auto number = yaml_number(replace_text(text, "_", ""));
+  return number && negative ? number->negated() : number;
+}
+
 /// Without the prefix that `!!` stands for.
 std::string_view short_tag(const yaml_char_t* tag) {
   std::string_view name = tag == nullptr ? "" : reinterpret_cast<const char*>(tag);
   if (name.empty() || consume(name, "tag:yaml.org,2002:")) return name;
   return "!";
 }
+
+/// OpenTofu takes `\'` between double quotes and libyaml does not. Only the parser can tell where
+/// those are, so the text is read again without that backslash.
+struct EscapedApostrophe : std::exception {
+  explicit EscapedApostrophe(std::size_t at) : offset(at) {}
+  std::size_t offset;
+};
 
 class YamlEvent {
  public:
@@ -110,6 +124,9 @@ class YamlDecoder {
     yaml_event_delete(event_.get());
     if (yaml_parser_parse(&parser_, event_.get()) == 0) {
       if (parser_.problem == nullptr) throw std::bad_alloc();
+      const std::size_t offset = byte_offset(parser_.problem_mark);
+      const bool bad_escape = std::string_view(parser_.problem) == "found unknown escape character";
+      if (bad_escape && text_.substr(offset, 2) == "\\'") throw EscapedApostrophe(offset);
       fail_at(parser_.problem_mark, parser_.problem);
     }
     return event_->type;
@@ -155,7 +172,13 @@ class YamlDecoder {
   Value content(std::size_t depth) {
     grow({.nodes = 1, .depth = depth});
     if (event_->type == YAML_SCALAR_EVENT) return scalar();
-    return event_->type == YAML_SEQUENCE_START_EVENT ? sequence(depth + 1) : mapping(depth + 1);
+    const bool is_sequence = event_->type == YAML_SEQUENCE_START_EVENT;
+    const bool is_flow = is_sequence ? event_->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE
+                                     : event_->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+    const bool outer = std::exchange(in_flow_, is_flow);
+    Value value = is_sequence ? sequence(depth + 1) : mapping(depth + 1);
+    in_flow_ = outer;
+    return value;
   }
 
   Value sequence(std::size_t depth) {
@@ -195,16 +218,25 @@ class YamlDecoder {
     }
     if (tag == "binary" && !from_base64(text)) fail(not_base64);
     if (scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE) refuse_escaped_slash(text);
-    if (scalar.style != YAML_PLAIN_SCALAR_STYLE || tag == "str" || tag == "binary") {
+    const bool plain = scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (plain && in_flow_ && text.find('?') != std::string_view::npos) {
+      fail("text with a ? needs quotes inside brackets or braces");
+    }
+    const bool quoted = scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ||
+                        scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    if (quoted || (!plain && tag.empty()) || tag == "str" || tag == "binary") {
       return string_value(text);
     }
-    return plain_scalar(text, tag);
+    return resolved_scalar(text, tag);
   }
 
-  [[nodiscard]] Value plain_scalar(std::string_view text, std::string_view tag) const {
+  [[nodiscard]] Value resolved_scalar(std::string_view text, std::string_view tag) const {
     if (auto keyword = yaml_keyword(text)) return *std::move(keyword);
     if (is_one_of(text, {".nan", ".NaN", ".NAN"})) fail("NaN is not a number that can be used");
     if (const auto number = yaml_number(text)) return Value::number(*number);
+    if (tag == "int" || tag == "float") {
+      if (const auto number = tagged_yaml_number(text)) return Value::number(*number);
+    }
     if (tag.empty() || tag == "timestamp") {
       if (const auto time = Timestamp::parse(text, TimeSyntax::yaml)) {
         return Value::string(time->text());
@@ -240,6 +272,7 @@ class YamlDecoder {
   YamlEvent event_;
   std::map<std::string, Anchored> anchors_;
   Extent total_;
+  bool in_flow_ = false;  // Between brackets or braces.
   std::size_t code_points_seen_ = 0;
   std::size_t bytes_seen_ = 0;
 };
@@ -248,7 +281,15 @@ class YamlDecoder {
 
 Value decode_yaml(std::string_view text) {
   consume(text, "\ufeff");
-  return YamlDecoder(text.empty() ? "" : text).document();  // libyaml aborts on a null pointer.
+  std::string mended(text);
+  for (std::size_t reread = 0; reread <= limits::source_bytes; reread += mended.size()) {
+    try {
+      return YamlDecoder(mended).document();
+    } catch (const EscapedApostrophe& found) {
+      mended.erase(found.offset, 1);
+    }
+  }
+  throw CallError("the YAML text has too many \\' escapes; an apostrophe needs no backslash");
 }
 
 }  // namespace loam::functions

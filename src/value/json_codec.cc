@@ -164,7 +164,16 @@ Value read_implied_json(const Json& json) {
   for (const Json& member : json.children()) {
     entries.emplace_back(member.key(), read_implied_json(member));
   }
-  return Value::object(std::move(entries));
+  std::vector<Type> types(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) types[i] = entries[i].second.type();
+  Value object = Value::object(std::move(entries));
+  for (std::size_t i = 0; i < types.size() && object.size() < types.size(); ++i) {
+    const Value* last = object.find(json.children()[i].key());
+    if (last != nullptr && last->type() != types[i]) {
+      refuse_encoding("an object repeats a key, with values of different types");
+    }
+  }
+  return object;
 }
 
 }  // namespace
