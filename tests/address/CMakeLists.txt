@@ -1,0 +1,1 @@
+loam_test(address USES address test_support)

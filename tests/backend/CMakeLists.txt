@@ -1,0 +1,2 @@
+loam_test(backend USES backend test_support)
+target_compile_definitions(backend_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
