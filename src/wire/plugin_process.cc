@@ -4,12 +4,12 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <system_error>
 
 #include "base/strings.h"
+#include "base/unix_socket.h"
 
 namespace loam::wire {
 namespace {
@@ -43,18 +43,14 @@ ProcessOptions plugin_process_options(const Launch& launch, const std::string& f
   return options;
 }
 
-/// Empty unless a process of our own user answers.
+/// Non-blocking, as gRPC wants it. Empty unless a process of our own user answers.
 Descriptor connect_to_own_user(const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof address.sun_path) return {};
-  path.copy(address.sun_path, path.size());
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  Descriptor socket = connect_unix_socket(path);
   ucred peer{};
   socklen_t size = sizeof peer;
-  const bool connected =
-      ::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
-      ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
-  return connected && peer.uid == ::geteuid() ? std::move(socket) : Descriptor();
+  const bool ready = ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+                     peer.uid == ::geteuid() && ::fcntl(socket.get(), F_SETFL, O_NONBLOCK) == 0;
+  return ready ? std::move(socket) : Descriptor();
 }
 
 }  // namespace

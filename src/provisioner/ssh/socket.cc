@@ -6,7 +6,6 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include <cerrno>
 #include <cstring>
@@ -63,16 +62,6 @@ Descriptor connect_to_host(const std::string& host, int port, std::chrono::milli
   }
   throw std::runtime_error(
       fmt::format("cannot connect to {}:{}: {}", host, port, std::strerror(error)));
-}
-
-Descriptor connect_to_agent(const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof address.sun_path) return {};
-  path.copy(address.sun_path, path.size());
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
-    return {};
-  return socket;
 }
 
 }  // namespace loam::provisioner::ssh

@@ -13,7 +13,4 @@ namespace loam::provisioner::ssh {
                                          std::chrono::milliseconds patience,
                                          const Cancellation& cancellation);
 
-/// Empty if the agent does not answer.
-[[nodiscard]] Descriptor connect_to_agent(const std::string& path);
-
 }  // namespace loam::provisioner::ssh

@@ -73,7 +73,7 @@ class ScpSender {
   }
 
   void end_file() {
-    write({"", 1});
+    write(std::string(1, '\0'));
     await_consent();
   }
 
