@@ -42,7 +42,7 @@ std::vector<std::size_t> first_alternatives(std::string_view pattern) {
 }
 
 std::vector<std::string> expand_alternatives(std::string_view pattern) {
-  constexpr std::size_t most_bytes = std::size_t{16} << 20;
+  constexpr std::size_t most_bytes = std::size_t{2} << 20;
   std::vector<std::string> done;
   std::vector<std::string> pending{std::string(pattern)};
   for (std::size_t bytes = 0; !pending.empty();) {

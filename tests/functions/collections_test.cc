@@ -39,7 +39,7 @@ TEST(Lists, PickAndOrder) {
 
 TEST(Lists, WaitOnlyForUnknownsThatMatter) {
   expect_examples({
-      {"concat(some_tuple, [true])", "?tuple([string, number, bool])"},
+      {"concat(some_tuple, [true])", "?tuple([string,number,bool])"},
       {"concat(some_list, [true])", "?any"},
       {"flatten([[some_string], [5]])", "[?string, 5]"},
       {"flatten([some_list])", "?any"},
@@ -94,7 +94,7 @@ TEST(Maps, Combine) {
       {"merge(tomap({ k = 5 }), tomap({ j = 6 }))", "map{j=6, k=5}"},
       {"merge(tomap({ k = 5 }), { j = 6 })", "{j=6, k=5}"},
       {"merge({ k = 5 }, [6])", bad_call},
-      {"merge(some_object, { k = 5 })", "?object({id = string, k = number, port = number})"},
+      {"merge(some_object, { k = 5 })", "?object({id=string,k=number,port=number})"},
       {"merge(some_map, { k = 5 })", "?any"},
       {"merge({ k = sensitive(5) }, { j = 6 })", "{j=6, k=*5}"},
       {R"(zipmap(["k", "j", "k"], [5, "x", 7]))", R"({j="x", k=7})"},
@@ -102,7 +102,7 @@ TEST(Maps, Combine) {
       {R"(zipmap(["k"], [5, 6]))", bad_call},
       {"zipmap([null], [5])", bad_call},
       {R"(zipmap([sensitive("k")], [5]))", "*{k=5}"},
-      {R"(zipmap(["k", "j"], some_tuple))", "?object({j = number, k = string})"},
+      {R"(zipmap(["k", "j"], some_tuple))", "?object({j=number,k=string})"},
   });
 }
 
@@ -124,7 +124,7 @@ TEST(Sets, Multiply) {
       {"setproduct([5], [])", "list[]"},
       {"setproduct([5])", bad_call},
       {R"(setproduct([5], "x"))", bad_argument},
-      {"setproduct(some_list, [5])", "?list(tuple([string, number]))"},
+      {"setproduct(some_list, [5])", "?list(tuple([string,number]))"},
   });
 }
 

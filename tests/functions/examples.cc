@@ -41,7 +41,8 @@ Value evaluate_call(std::string_view expression, const functions::Context& conte
   scope.bind("some_bool", Value::unknown(Type::boolean()));
   scope.bind("some_list", Value::unknown(Type::list(Type::string())));
   scope.bind("some_map", Value::unknown(Type::map(Type::string())));
-  scope.bind("some_object", Value::unknown(Type::object({{"id", Type::string()}})));
+  scope.bind("some_object",
+             Value::unknown(Type::object({{"id", Type::string()}, {"port", Type::number()}})));
   scope.bind("some_tuple", Value::unknown(Type::tuple({Type::string(), Type::number()})));
   scope.bind("something", Value::unknown());
   const hcl::File file = hcl::parse_expression(source(std::string(expression)), diagnostics);
