@@ -8,73 +8,13 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "hcl/parse.h"
+#include "hcl/write.h"
 
 namespace loam::builtin {
 namespace {
 
-/// Whether a value is written on one line. Only an object with members needs more.
-bool fits_one_line(const Value& value) {
-  if (value.type().is_keyed()) return value.size() == 0;
-  return std::ranges::all_of(value.elements(), fits_one_line);
-}
-
-void append_expression(std::string& out, const Value& value, std::size_t indent);
-
-/// One `key = value` for each member, laid out as `fmt` would: neighbours that fit on one line
-/// have their equals signs aligned.
-void append_assignments(std::string& out, const Value& keyed, std::size_t indent) {
-  std::vector<std::string> keys;
-  keys.reserve(keyed.size());
-  for (std::size_t i = 0; i < keyed.size(); ++i) {
-    const std::string_view key = keyed.key(i);
-    keys.push_back(is_identifier(key) ? std::string(key) : quote_hcl(key));
-  }
-  const auto members = keyed.elements();
-  for (std::size_t first = 0; first < members.size();) {
-    std::size_t end = first + 1;
-    if (fits_one_line(members[first])) {
-      while (end < members.size() && fits_one_line(members[end])) ++end;
-    }
-    std::size_t width = 0;
-    for (std::size_t i = first; i < end; ++i) width = std::max(width, count_graphemes(keys[i]));
-    for (; first < end; ++first) {
-      out.append(indent, ' ').append(keys[first]);
-      out.append(width - count_graphemes(keys[first]), ' ').append(" = ");
-      append_expression(out, members[first], indent);
-      out += '\n';
-    }
-  }
-}
-
-void append_expression(std::string& out, const Value& value, std::size_t indent) {
-  if (value.is_null()) {
-    out += "null";
-  } else if (value.is(TypeKind::boolean)) {
-    out += value.is_true() ? "true" : "false";
-  } else if (value.is(TypeKind::number)) {
-    out += value.as_number().text();
-  } else if (value.is(TypeKind::string)) {
-    out += quote_hcl(value.as_string());
-  } else if (value.type().is_sequence()) {
-    out += '[';
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      if (i != 0) out += ", ";
-      append_expression(out, value.elements()[i], indent);
-    }
-    out += ']';
-  } else if (value.size() == 0) {
-    out += "{}";
-  } else {
-    out += "{\n";
-    append_assignments(out, value, indent + 2);
-    out.append(indent, ' ') += '}';
-  }
-}
-
 Value encode_expr(const Value& value) {
-  std::string text;
-  append_expression(text, value, 0);
-  return Value::string(std::move(text));
+  return Value::string(hcl::write_literal(value));
 }
 
 Value encode_tfvars(const Value& variables) {
@@ -84,9 +24,7 @@ Value encode_tfvars(const Value& variables) {
       throw hcl::CallError("each key must be a valid name for a variable");
     }
   }
-  std::string text;
-  append_assignments(text, variables, 0);
-  return Value::string(std::move(text));
+  return Value::string(hcl::write_assignments(variables));
 }
 
 Value decode_tfvars(const Value& text) {

@@ -23,8 +23,8 @@ class Evaluator {
   [[nodiscard]] Value output(std::string_view name) const;
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Session;
+  std::unique_ptr<Session> session_;
 };
 
 }  // namespace loam::engine

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/analysis/program.h"
+
+namespace loam::engine {
+
+/// Gives each resource its transitive dependencies, and spreads create-before-destroy to them.
+void trace_dependencies(Program& program);
+
+/// The managed resources whose pending changes keep a data source from being read while planning:
+/// those it names directly or through `depends_on`, and all its dependencies if it has conditions.
+[[nodiscard]] std::vector<NodeId> read_blockers(const Program& program, const Node& data_source);
+
+[[nodiscard]] state::Dependencies unite(const state::Dependencies& a, const state::Dependencies& b);
+[[nodiscard]] bool same_dependencies(const state::Dependencies& a, const state::Dependencies& b);
+
+}  // namespace loam::engine

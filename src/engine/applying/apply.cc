@@ -1,0 +1,116 @@
+#include "engine/applying/operations.h"
+#include "engine/instance/instances.h"
+#include "engine/instance/recall.h"
+#include "engine/planning/outputs.h"
+#include "engine/run/provider_settings.h"
+
+namespace loam::engine {
+namespace {
+
+config::Inputs planned_variables(const plan::Plan& plan, const config::Inputs& ephemeral) {
+  config::Inputs variables = ephemeral;
+  for (const auto& [name, value] : plan.variables) {
+    variables[name] = {value, config::Input::Origin::plan};
+  }
+  return variables;
+}
+
+class ApplyPass {
+ public:
+  ApplyPass(Run& run, const plan::Plan& plan, state::Sink& sink)
+      : run_(run),
+        program_(run.program),
+        plan_(plan),
+        order_(order_apply(program_, plan)),
+        ledger_(plan.prior_state, sink) {}
+
+  state::State run(Diagnostics& diagnostics) {
+    prepare_providers(program_, order_.needed, run_.providers);
+    run_.checks.expect_all(plan_.checks);
+    const std::vector<bool> done = run_.perform(
+        order_.graph, [this](TaskId task) { return lane(task); },
+        [this](TaskId task, Diagnostics& problems) { return run_task(task, problems); },
+        diagnostics);
+    state::State state = ledger_.take();
+    store_outputs(done, state);
+    state.checks = plan_.mode == plan::Mode::refresh_only ? plan_.checks : run_.checks.results();
+    return state;
+  }
+
+ private:
+  [[nodiscard]] Lane lane(TaskId task) const {
+    const std::size_t nodes = program_.nodes.size();
+    if (task < nodes) return order_.needed[task] ? lane_of(program_.nodes[task]) : Lane::none;
+    return task < nodes + order_.operations.size() ? Lane::operation : Lane::none;
+  }
+
+  Parts run_task(TaskId task, Diagnostics& diagnostics) {
+    if (task >= program_.nodes.size()) {
+      const Operation& operation = order_.operations[task - program_.nodes.size()];
+      (operation.removes ? perform_removal : perform_write)(run_, ledger_, operation, diagnostics);
+      return {};
+    }
+    const Node& node = program_.nodes[task];
+    const bool is_stored = node.declaration->resource && node.mode() != address::Mode::ephemeral;
+    if (!is_stored || plan_.mode != plan::Mode::normal) {
+      return recall_node(run_, node, plan_.prior_state, diagnostics);
+    }
+    recall_planned(run_, node, plan_, diagnostics);
+    return {};
+  }
+
+  /// Those that were known while planning are in the prior state already.
+  void store_outputs(const std::vector<bool>& done, state::State& state) {
+    const Site& root = program_.root();
+    for (const plan::OutputChange& change : plan_.outputs) {
+      if (change.action == plan::Action::destroy) state.outputs.erase(change.name);
+      if (change.after.is_wholly_known()) continue;
+      const Declaration& output = *root.facts->find("output." + change.name);
+      if (!done[root.node_of(output)]) continue;
+      store_output(*output.output, run_.root().values[output.slot], state);
+    }
+  }
+
+  Run& run_;
+  const Program& program_;
+  const plan::Plan& plan_;
+  const ApplyOrder order_;
+  Ledger ledger_;
+};
+
+}  // namespace
+
+state::State apply(const Context& context, const plan::Plan& plan,
+                   const config::Inputs& ephemeral_variables, state::Sink& sink,
+                   Diagnostics& diagnostics) {
+  if (plan.errored) {
+    diagnostics.error("plan-errored"_code, "Cannot apply incomplete plan")
+        .because("Planning ended with an error, so this plan lacks some changes.")
+        .fix("Mend the error and plan again.");
+    return plan.previous_state;
+  }
+  const std::unique_ptr<Program> program =
+      load_program(context.config, plan.prior_state, context.providers, false, diagnostics);
+  if (!program) return plan.previous_state;
+
+  sink.begin(plan.prior_state);
+  const config::Inputs variables = planned_variables(plan, ephemeral_variables);
+  const bool is_normal = plan.mode == plan::Mode::normal;
+  ProviderPool providers(context.providers, context.cancellation);
+  Run run(context, *program, providers,
+          {.phase = Phase::apply,
+           .variables = variables,
+           .plan_timestamp = plan.timestamp,
+           .conditions_only_warn = !is_normal,
+           .unknown_repetition = is_normal ? Unknowns::refused : Unknowns::tolerated});
+  state::State state = ApplyPass(run, plan, sink).run(diagnostics);
+  if (!plan.targets.empty() || !plan.excludes.empty()) {
+    diagnostics.warning("partial-apply"_code, "Applied changes may be incomplete")
+        .because("The plan was made with -target or -exclude, so changes and outputs may be left.")
+        .fix("Run `loam plan` to see them.");
+  }
+  diagnostics.sort();
+  return state;
+}
+
+}  // namespace loam::engine

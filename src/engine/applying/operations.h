@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/applying/apply_order.h"
+#include "engine/applying/ledger.h"
+
+namespace loam::engine {
+
+/// Creates, updates or reads an instance, after planning it again with the values now known.
+void perform_write(Run& run, Ledger& ledger, const Operation& operation, Diagnostics& diagnostics);
+
+/// An imported object is in the state since the plan, so its first operation only says so.
+void report_import(const Subject& subject, const std::string& id);
+
+/// Destroys or forgets an object.
+void perform_removal(Run& run, Ledger& ledger, const Operation& operation,
+                     Diagnostics& diagnostics);
+
+}  // namespace loam::engine

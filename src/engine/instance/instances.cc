@@ -1,0 +1,96 @@
+#include "engine/instance/instances.h"
+
+#include <algorithm>
+
+#include "engine/instance/subject.h"
+
+namespace loam::engine {
+namespace {
+
+bool fits(const address::InstanceKey& key, Expansion::Shape shape) {
+  if (key.is_none()) return shape == Expansion::Shape::single;
+  return shape == (key.index() ? Expansion::Shape::count : Expansion::Shape::for_each);
+}
+
+Expansion stored_expansion(const state::Resource* stored, const config::Repetition& repetition) {
+  if (!stored) return {};
+  Expansion expansion{shape_of(repetition)};
+  for (const auto& [key, instance] : stored->instances) {
+    if (!fits(key, expansion.shape)) continue;
+    // A tuple has no gaps, so the indexes that are missing are there too, and unknown.
+    while (key.index() && std::ssize(expansion.instances) < *key.index()) {
+      expansion.instances.push_back({address::InstanceKey(std::ssize(expansion.instances))});
+    }
+    expansion.instances.push_back({key});
+  }
+  return expansion.instances.empty() ? Expansion{} : expansion;
+}
+
+const plan::Change* find_change(const plan::Plan& plan, const address::Instance& address) {
+  const auto found = std::partition_point(
+      plan.changes.begin(), plan.changes.end(),
+      [&](const plan::Change& change) { return change.address < address; });
+  const bool exists =
+      found != plan.changes.end() && found->address == address && found->deposed.empty();
+  return exists ? &*found : nullptr;
+}
+
+}  // namespace
+
+std::vector<Slot> expand_resource(Run& run, const Node& node, Diagnostics& diagnostics) {
+  const Declaration& declaration = *node.declaration;
+  std::vector<Slot> slots;
+  run.checks.open(node);
+  for (Frame& frame : run.frames(*node.site)) {
+    const Trail trail(frame, declaration.name, diagnostics);
+    ResourceValues& values = frame.resources[declaration.slot];
+    values.reset(expand_in(run, frame, declaration.resource->repetition, diagnostics),
+                 declaration.schema.block->type);
+    for (std::size_t position = 0; position < values.expansion().instances.size(); ++position) {
+      slots.push_back({&node, &frame, position});
+      run.checks.expect(node, frame.address, slots.back().iteration().key);
+    }
+  }
+  return slots;
+}
+
+void recall_resource(Run& run, const Node& node, const state::State& state) {
+  const Declaration& declaration = *node.declaration;
+  const config::Resource& resource = *declaration.resource;
+  for (Frame& frame : run.frames(*node.site)) {
+    const auto found = state.resources.find({frame.address, resource.address});
+    const state::Resource* stored = found == state.resources.end() ? nullptr : &found->second;
+    Expansion expansion = stored_expansion(stored, resource.repetition);
+    if (!stored) {
+      // Known to have no instances, or else yet to be created.
+      Diagnostics ignored;
+      expansion = expand_in(run, frame, resource.repetition, ignored);
+      if (!expansion.instances.empty()) expansion = {};
+    }
+    ResourceValues& values = frame.resources[declaration.slot];
+    values.reset(std::move(expansion), declaration.schema.block->type);
+    for (std::size_t position = 0; position < values.expansion().instances.size(); ++position) {
+      const Slot slot{&node, &frame, position};
+      slot.set(stored_value(state.find(slot.address()), *declaration.schema.block));
+    }
+  }
+}
+
+std::optional<Slot> find_slot(Run& run, const Node& node, const address::Instance& address) {
+  Frame* frame = run.root().descendant(address.module);
+  if (!frame) return std::nullopt;
+  const auto position = frame->resources[node.declaration->slot].expansion().find(address.key);
+  if (!position) return std::nullopt;
+  return Slot{&node, frame, *position};
+}
+
+void recall_planned(Run& run, const Node& node, const plan::Plan& plan, Diagnostics& diagnostics) {
+  for (const Slot& slot : expand_resource(run, node, diagnostics)) {
+    const address::Instance address = slot.address();
+    const plan::Change* change = find_change(plan, address);
+    slot.set(change ? change->after
+                    : stored_value(plan.prior_state.find(address), *node.declaration->schema.block));
+  }
+}
+
+}  // namespace loam::engine

@@ -1,0 +1,107 @@
+#include "engine/instance/provisioning.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "provisioner/provisioner.h"
+
+namespace loam::engine {
+namespace {
+
+bool is_for(const ProvisionerFacts& provisioner, Occasion occasion) {
+  return provisioner.config->on_destroy == (occasion == Occasion::destroy);
+}
+
+/// The resource's connection, with what the provisioner's own block sets put over it.
+Value evaluate_connection(const Provisioning& provisioning, const ProvisionerFacts& provisioner,
+                          const hcl::Scope& scope, Diagnostics& diagnostics) {
+  const auto evaluate = [&](const std::optional<BoundBody>& body) {
+    return body ? body->decoder.evaluate(scope, diagnostics) : Value();
+  };
+  const Value shared = evaluate(provisioning.connection);
+  const Value own = evaluate(provisioner.connection);
+  if (shared.is_null() || own.is_null()) return own.is_null() ? shared : own;
+  std::vector<Value> merged;
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    merged.push_back(own.at(index).is_null() ? shared.at(index) : own.at(index));
+  }
+  return own.with_elements(std::move(merged));
+}
+
+void run_provisioner(Subject& subject, const Provisioning& provisioning,
+                     const ProvisionerFacts& provisioner, const hcl::Scope& scope) {
+  const Context& context = subject.run.context;
+  const std::string& type = provisioner.config->type;
+  Diagnostics& diagnostics = subject.diagnostics;
+  const Value config = provisioner.body->decoder.evaluate(scope, diagnostics);
+  const Value connection = evaluate_connection(provisioning, provisioner, scope, diagnostics);
+  if (subject.failed()) return;
+
+  const auto report = [&](event::Kind kind, std::string_view text = {}) {
+    context.events.report(
+        {.kind = kind, .address = subject.address, .provisioner = type, .text = text});
+  };
+  const Marks marks = config.deep_marks();
+  const std::string_view hidden = has(marks, Marks::sensitive)
+                                      ? "(output suppressed due to sensitive value in config)"
+                                      : "(output suppressed due to ephemeral value in config)";
+  report(event::Kind::provision_start);
+  const std::optional<Failure> failure = provisioner::run(
+      {type, config.deep_unmarked(), connection.deep_unmarked(), context.directory,
+       context.environment, context.cancellation, [&](std::string_view line) {
+         report(event::Kind::provision_output, marks == Marks::none ? line : hidden);
+       }});
+  report(failure ? event::Kind::provision_errored : event::Kind::provision_complete);
+  if (!failure || (provisioner.config->continue_on_failure && !context.cancellation.requested())) {
+    return;
+  }
+  diagnostics.error("provisioner-failed"_code, type + " provisioner error")
+      .at(provisioner.config->body->missing_item_range())
+      .because(marks == Marks::none ? failure->message : "It failed " + std::string(hidden) + ".")
+      .fix(provisioner.config->on_destroy
+               ? "Mend it and apply again; the object has not been destroyed."
+               : "Mend it and apply again; the object is tainted and will be replaced.");
+}
+
+}  // namespace
+
+void validate_provisioners(const Provisioning& provisioning, const hcl::Scope& scope,
+                           Diagnostics& diagnostics) {
+  if (provisioning.connection) diagnostics.append(provisioning.connection->problems);
+  for (const ProvisionerFacts& provisioner : provisioning.provisioners) {
+    const config::Provisioner& block = *provisioner.config;
+    if (!provisioner.body) {
+      const std::vector<std::string> types = {"file", "local-exec", "remote-exec"};
+      diagnostics.error("unknown-provisioner"_code, "Unsupported provisioner")
+          .at(block.range)
+          .because(fmt::format("There is no provisioner {}.", quote(block.type)))
+          .fix(did_you_mean(block.type, types, "Use one of: " + join(types, ", ") + "."));
+      continue;
+    }
+    Diagnostics problems = provisioner.body->problems;
+    if (provisioner.connection) problems.append(provisioner.connection->problems);
+    const Value config = provisioner.body->decoder.evaluate(scope, problems);
+    static_cast<void>(evaluate_connection(provisioning, provisioner, scope, problems));
+    if (!problems.has_errors()) {
+      provisioner::validate(block.type, config.deep_unmarked(), block.range, problems);
+    }
+    diagnostics.append(std::move(problems));
+  }
+}
+
+bool has_provisioners(const Provisioning& provisioning, Occasion occasion) {
+  return std::any_of(provisioning.provisioners.begin(), provisioning.provisioners.end(),
+                     [&](const ProvisionerFacts& each) { return is_for(each, occasion); });
+}
+
+void run_provisioners(Subject& subject, const Provisioning& provisioning, Occasion occasion,
+                      const hcl::Scope& scope) {
+  for (const ProvisionerFacts& provisioner : provisioning.provisioners) {
+    if (subject.failed()) return;
+    if (is_for(provisioner, occasion)) run_provisioner(subject, provisioning, provisioner, scope);
+  }
+}
+
+}  // namespace loam::engine

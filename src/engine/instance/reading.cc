@@ -1,0 +1,92 @@
+#include "engine/instance/reading.h"
+
+#include "engine/instance/arguments.h"
+#include "engine/instance/instances.h"
+
+namespace loam::engine {
+namespace {
+
+bool check_result(Subject& subject, const Value& result) {
+  if (result.is_null()) {
+    subject.blame_provider("null-result"_code, "Provider produced null object", "gave no object.");
+  } else if (!result.is_wholly_known()) {
+    subject.blame_provider("unknown-result"_code, "Provider produced invalid object",
+                           "gave an object with unknown values.");
+  }
+  return !subject.failed();
+}
+
+}  // namespace
+
+std::optional<Value> read_data_source(Subject& subject, const Value& config) {
+  const Value unmarked = config.deep_unmarked();
+  if (!subject.accept(subject.provider->validate(address::Mode::data, subject.type(), unmarked))) {
+    return std::nullopt;
+  }
+  subject.report(event::Kind::apply_start, plan::Action::read);
+  provider::ObjectReply reply = subject.provider->read_data(subject.type(), unmarked, subject.meta);
+  if (!subject.accept(std::move(reply.problems)) || !check_result(subject, reply.value)) {
+    subject.report(event::Kind::apply_errored, plan::Action::read);
+    return std::nullopt;
+  }
+  Value result = marked_like(subject.block(), reply.value, config);
+  subject.report(event::Kind::apply_complete, plan::Action::read, result);
+  return result;
+}
+
+std::optional<Value> read_for_check(Subject& subject, const Frame& frame, const Value& config) {
+  Diagnostics problems;
+  std::optional<Value> result;
+  {
+    Subject probe(subject.run, subject.node, subject.address, problems);
+    if (probe.connect(*subject.provider_node, subject.provider_key)) {
+      result = read_data_source(probe, config);
+    }
+  }
+  if (!result) {
+    const Declaration& check = *frame.site.facts->find("check." + subject.config().check);
+    subject.run.checks.report(subject.run.program.nodes[frame.site.node_of(check)], frame.address,
+                              {}, state::CheckStatus::fail, problems.begin()->summary);
+  }
+  append_as_warnings(std::move(problems), subject.diagnostics);
+  return result;
+}
+
+Value open_ephemeral(Subject& subject, const ModuleScope& scope, bool must_wait) {
+  Value unknown = Value::unknown(subject.block().type).marked(Marks::ephemeral);
+  if (!check_preconditions(subject, scope)) return unknown;
+  const Value config = evaluate_arguments(*subject.node->declaration, scope, subject.diagnostics);
+  if (subject.failed()) return unknown;
+  if (must_wait || !config.is_wholly_known()) {
+    subject.report(event::Kind::open_deferred);
+    return unknown;
+  }
+  const Value unmarked = config.deep_unmarked();
+  provider::Provider& provider = *subject.provider;
+  if (!subject.accept(provider.validate(address::Mode::ephemeral, subject.type(), unmarked))) {
+    return unknown;
+  }
+  subject.report(event::Kind::open_start);
+  provider::ObjectReply reply = provider.open(subject.type(), unmarked);
+  if (!subject.accept(std::move(reply.problems))) return unknown;
+  subject.run.leases.keep({&provider, subject.address, subject.config().range,
+                           std::move(reply.private_data), reply.renew_at});
+  if (!check_result(subject, reply.value)) return unknown;
+  subject.report(event::Kind::open_complete);
+  Value result = marked_like(subject.block(), reply.value, config).marked(Marks::ephemeral);
+  check_postconditions(subject, scope, result);
+  return result;
+}
+
+Parts open_ephemerals(Run& run, const Node& node, Diagnostics& diagnostics) {
+  std::vector<Slot> slots = expand_resource(run, node, diagnostics);
+  const std::size_t count = slots.size();
+  return {count, [&run, &node, slots = std::move(slots)](std::size_t part, Diagnostics& problems) {
+            const Slot& slot = slots[part];
+            Subject subject(run, &node, slot.address(), problems);
+            if (!subject.connect(*slot.frame, slot.iteration())) return;
+            slot.set(open_ephemeral(subject, slot.scope(run), false));
+          }};
+}
+
+}  // namespace loam::engine

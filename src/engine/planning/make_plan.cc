@@ -1,0 +1,128 @@
+#include <array>
+#include <ctime>
+#include <set>
+
+#include "base/strings.h"
+#include "engine/applying/apply_order.h"
+#include "engine/planning/passes.h"
+#include "engine/planning/relevance.h"
+#include "engine/planning/removals.h"
+#include "engine/run/provider_settings.h"
+#include "engine/validation.h"
+
+namespace loam::engine {
+namespace {
+
+std::string current_timestamp() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  gmtime_r(&now, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+plan::Plan blank_plan(const config::Module& root, const PlanOptions& options) {
+  plan::Plan plan{.mode = options.mode,
+                  .timestamp = current_timestamp(),
+                  .targets = options.targets,
+                  .excludes = options.excludes};
+  for (const auto& [name, variable] : root.variables) {
+    const auto given = options.variables.find(name);
+    if (variable.ephemeral) {
+      if (given != options.variables.end()) plan.ephemeral_variables.push_back(name);
+    } else if (given != options.variables.end()) {
+      plan.variables[name] = given->second.value;
+    } else if (variable.default_value) {
+      plan.variables[name] = *variable.default_value;
+    }
+  }
+  return plan;
+}
+
+void check_selection(const Selection& selection, const Moves& moves, Diagnostics& diagnostics) {
+  if (!selection.is_partial()) return;
+  std::set<std::string> left_out;
+  for (const auto& [now, before] : moves.origins()) {
+    for (const address::Instance* end : {&now, &before}) {
+      if (!selection.names(*end)) left_out.insert("\n  " + end->whole().text());
+    }
+  }
+  if (!left_out.empty()) {
+    diagnostics.error("move-left-out"_code, "Moved resource instances excluded by targeting")
+        .because("A plan must take in both ends of every pending move, and leaves out:\n" +
+                 join(std::vector(left_out.begin(), left_out.end()), ""))
+        .fix(selection.is_targeted() ? "Add a -target for each, or plan without any."
+                                     : "Do not exclude them.");
+    return;
+  }
+  diagnostics.warning("partial-plan"_code, "Resource targeting is in effect")
+      .because("With -target or -exclude, the plan may leave out changes that the configuration "
+               "asks for.")
+      .fix("Follow it with a full plan.");
+}
+
+/// Objects are refreshed as for an ordinary plan first, whose changes are then dropped.
+void plan_to_destroy(const Pass& pass, Diagnostics& diagnostics) {
+  if (!pass.options.refresh || pass.stored.resources.empty()) {
+    plan_destruction(pass, false, diagnostics);
+    return;
+  }
+  plan::Plan& plan = pass.plan;
+  plan_configuration(pass, diagnostics);
+  plan.changes.clear();
+  plan.drift.clear();
+  plan.outputs.clear();
+  if (diagnostics.has_errors()) return;
+  const state::State refreshed = plan.prior_state;
+  plan_destruction({pass.context, pass.program, pass.providers, pass.options, pass.selection,
+                    pass.moves, refreshed, plan},
+                   true, diagnostics);
+}
+
+void fill_plan(const Context& context, const state::State& state, const PlanOptions& options,
+               plan::Plan& plan, Diagnostics& diagnostics) {
+  ProviderPool providers(context.providers, context.cancellation);
+  prepare_used_providers(context.config, providers);
+  const std::unique_ptr<Program> program =
+      load_program(context.config, state, context.providers, options.generate_config, diagnostics);
+  if (!program) return;
+  plan.schemas = program->used_schemas(state);
+  const Selection selection(*program, options.targets, options.excludes);
+  prepare_providers(*program, selection.nodes(), providers);
+  validate_program(context, *program, providers, diagnostics);
+  if (diagnostics.has_errors()) return;
+
+  check_removals(*program, diagnostics);
+  Moves moves(*program, diagnostics);
+  if (diagnostics.has_errors()) return;
+  state::State stored = state;
+  moves.apply(stored, diagnostics);
+  check_selection(selection, moves, diagnostics);
+  if (diagnostics.has_errors()) return;
+
+  plan.previous_state = stored;
+  plan.prior_state = stored;
+  const Pass pass{context, *program, providers, options, selection, moves, stored, plan};
+  if (options.mode == plan::Mode::destroy) {
+    plan_to_destroy(pass, diagnostics);
+  } else {
+    plan_configuration(pass, diagnostics);
+  }
+  plan.relevant_attributes = relevant_attributes(*program, plan);
+  if (!diagnostics.has_errors()) check_apply_order(*program, plan, diagnostics);
+}
+
+}  // namespace
+
+plan::Plan make_plan(const Context& context, const state::State& state, const PlanOptions& options,
+                     Diagnostics& diagnostics) {
+  plan::Plan plan = blank_plan(*context.config.module, options);
+  Diagnostics problems;
+  fill_plan(context, state, options, plan, problems);
+  plan.errored = problems.has_errors();
+  diagnostics.append(std::move(problems));
+  diagnostics.sort();
+  return plan;
+}
+
+}  // namespace loam::engine

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "engine/analysis/dependencies.h"
+#include "engine/planning/outputs.h"
+#include "engine/planning/passes.h"
+#include "engine/planning/planning.h"
+#include "engine/run/named_values.h"
+#include "engine/run/provider_settings.h"
+
+namespace loam::engine {
+namespace {
+
+class ConfigurationPass {
+ public:
+  explicit ConfigurationPass(const Pass& pass)
+      : pass_(pass),
+        program_(pass.program),
+        run_(pass.context, pass.program, pass.providers,
+             {.variables = pass.options.variables,
+              .plan_timestamp = pass.plan.timestamp,
+              .conditions_only_warn = pass.options.mode != plan::Mode::normal}),
+        planning_{run_,       pass.options,     pass.selection, pass.stored,
+                  pass.moves, Draft(pass.plan), {},             std::vector<std::atomic<bool>>(program_.nodes.size())},
+        graph_(pass.program.graph),
+        chosen_(pass.selection.nodes()),
+        stored_by_node_(program_.nodes.size()) {}
+
+  void run(Diagnostics& diagnostics) {
+    sort_stored_objects();
+    prepare_providers(program_, chosen_, pass_.providers);
+    std::vector<bool> done = run_.perform(
+        graph_, [this](TaskId id) { return lane(id); },
+        [this](TaskId id, Diagnostics& problems) { return run_task(id, problems); }, diagnostics);
+    for (NodeId id = 0; id < program_.nodes.size(); ++id) done[id] = done[id] && chosen_[id];
+    planning_.draft.finish();
+    plan_outputs(run_, done, pass_.selection.is_partial(), pass_.plan);
+    pass_.plan.checks = run_.checks.results();
+    if (diagnostics.has_errors()) return;
+    planning_.imports.check_all_used(run_, done, diagnostics);
+    pass_.moves.check_sources_are_gone(run_, diagnostics);
+    warn_of_keyless_replacements(diagnostics);
+  }
+
+ private:
+  /// Objects without a block get tasks of their own, after those of the nodes.
+  void sort_stored_objects() {
+    for (StoredObject& object : list_objects(program_, pass_.stored)) {
+      if (object.node) {
+        stored_by_node_[object.node->id].push_back(std::move(object));
+      } else if (pass_.selection.names(object.address)) {
+        const TaskId task = graph_.add();
+        if (object.address.resource.mode == address::Mode::managed) {
+          graph_.order(object.provider_node(program_), task);
+        }
+        blockless_.push_back(std::move(object));
+      }
+    }
+    chosen_.resize(graph_.size(), true);
+    graph_.include_awaited(chosen_);
+  }
+
+  [[nodiscard]] Lane lane(TaskId id) const {
+    if (id >= program_.nodes.size()) return Lane::operation;
+    return chosen_[id] ? lane_of(program_.nodes[id]) : Lane::none;
+  }
+
+  Parts run_task(TaskId id, Diagnostics& diagnostics) {
+    if (id >= program_.nodes.size()) {
+      plan_leftover(planning_, blockless_[id - program_.nodes.size()], diagnostics);
+      return {};
+    }
+    const Node& node = program_.nodes[id];
+    switch (node.kind()) {
+      case NodeKind::provider: return configure_provider(run_, node, diagnostics);
+      case NodeKind::resource: return plan_resource(node, diagnostics);
+      case NodeKind::import:
+        if (pass_.options.mode == plan::Mode::normal) {
+          planning_.imports.evaluate(run_, node, diagnostics);
+        }
+        break;
+      default: evaluate_node(run_, node, diagnostics);
+    }
+    return {};
+  }
+
+  Parts plan_resource(const Node& node, Diagnostics& diagnostics) {
+    const Selection& selection = pass_.selection;
+    std::vector<Slot> slots = expand_resource(run_, node, diagnostics);
+    if (selection.is_partial()) {
+      std::erase_if(slots, [&](const Slot& slot) {
+        if (selection.includes(node, slot.address())) return false;
+        slot.set(stored_value(pass_.stored.find(slot.address()), *node.declaration->schema.block));
+        return true;
+      });
+    }
+    std::vector<StoredObject> leftovers = std::move(stored_by_node_[node.id]);
+    std::erase_if(leftovers, [&](const StoredObject& object) {
+      return !selection.includes(node, object.address) ||
+             (object.deposed.empty() && find_slot(run_, node, object.address));
+    });
+    const bool managed = node.mode() == address::Mode::managed;
+    const std::size_t count = slots.size() + leftovers.size();
+    return {count, [this, managed, slots = std::move(slots), leftovers = std::move(leftovers),
+                    blockers = managed ? std::vector<NodeId>() : read_blockers(program_, node)](
+                       std::size_t part, Diagnostics& problems) {
+              if (part >= slots.size()) {
+                plan_leftover(planning_, leftovers[part - slots.size()], problems);
+              } else if (managed) {
+                plan_managed(planning_, slots[part], problems);
+              } else {
+                plan_read(planning_, slots[part], blockers, problems);
+              }
+            }};
+  }
+
+  void warn_of_keyless_replacements(Diagnostics& diagnostics) const {
+    for (const address::Instance& requested : pass_.options.replace) {
+      const Node* node = program_.find_resource(requested.config());
+      if (!node || !requested.key.is_none()) continue;
+      if (shape_of(node->declaration->resource->repetition) == Expansion::Shape::single) continue;
+      diagnostics
+          .warning("replace-needs-key"_code, "Incompletely-matched force-replace resource instance")
+          .because(fmt::format("{} has count or for_each, so -replace matches none of its instances.",
+                               requested.text()))
+          .fix("Give -replace once for each instance, with its key.");
+    }
+  }
+
+  const Pass& pass_;
+  const Program& program_;
+  Run run_;
+  Planning planning_;
+  TaskGraph graph_;
+  std::vector<bool> chosen_;
+  std::vector<std::vector<StoredObject>> stored_by_node_;
+  std::vector<StoredObject> blockless_;
+};
+
+}  // namespace
+
+void plan_configuration(const Pass& pass, Diagnostics& diagnostics) {
+  ConfigurationPass(pass).run(diagnostics);
+}
+
+}  // namespace loam::engine

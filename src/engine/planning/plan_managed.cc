@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/analysis/dependencies.h"
+#include "engine/instance/arguments.h"
+#include "engine/instance/difference.h"
+#include "engine/planning/generate_config.h"
+#include "engine/planning/planning.h"
+#include "value/compare.h"
+
+namespace loam::engine {
+namespace {
+
+/// Whether what one entry of `replace_triggered_by` names is about to change.
+bool fires(Planning& planning, Subject& subject, const Slot& slot, const hcl::Expression& trigger) {
+  hcl::Traversal traversal;
+  const std::vector<hcl::AccessStep> steps = *hcl::as_access(trigger);
+  for (hcl::AccessStep step : steps) {
+    if (step.key) {
+      step.step.step =
+          PathStep::index(hcl::evaluate(*step.key, slot.scope(planning.run), subject.diagnostics));
+    }
+    traversal.steps.push_back(std::move(step.step));
+  }
+  const auto reference = address::read_reference(traversal, subject.diagnostics);
+  if (!reference) return false;
+  const Declaration& source = *slot.frame->site.facts->find(reference->resource.text());
+  const ResourceValues& values = slot.frame->resources[source.slot];
+  if (traversal.steps.size() == reference->steps) return values.has_update;
+
+  const auto position = values.expansion().find_loosely(reference->key);
+  if (!position) {
+    subject.diagnostics.error("trigger-missing"_code, "Invalid replace_triggered_by expression")
+        .at(hcl::range_of(trigger))
+        .because(fmt::format("{}{} does not exist.", source.name, reference->key.text()))
+        .fix("Name an instance that its count or for_each gives, or the whole resource.");
+    return false;
+  }
+  const std::optional<plan::Change> change = planning.draft.find(
+      {slot.frame->address, reference->resource, values.expansion().instances[*position].key});
+  if (!change || (change->action != plan::Action::update && !plan::is_replace(change->action))) {
+    return false;
+  }
+  const auto rest =
+      std::span(traversal.steps).subspan(reference->steps + (reference->key.is_none() ? 0 : 1));
+  Diagnostics absent;  // A part that is there on one side only has changed.
+  const Value before = hcl::traverse(change->before, rest, absent);
+  const Value after = hcl::traverse(change->after, rest, absent);
+  return rest.empty() || (absent.error_count() != 2 && !known_equal(before, after));
+}
+
+plan::Reason forced_replacement(Planning& planning, Subject& subject, const Slot& slot) {
+  for (const hcl::Expression* trigger : subject.config().replace_triggered_by) {
+    if (fires(planning, subject, slot, *trigger)) return plan::Reason::replace_by_triggers;
+  }
+  const std::vector<address::Instance>& requested = planning.options.replace;
+  const bool is_requested =
+      std::find(requested.begin(), requested.end(), subject.address) != requested.end();
+  return is_requested ? plan::Reason::replace_by_request : plan::Reason::none;
+}
+
+/// Keeps a refreshed object, with what the configuration now says of its order.
+void keep_prior(Planning& planning, const Subject& subject, const Prior& prior, bool unchanged) {
+  state::ObjectPtr object = prior.object;
+  if (object) {
+    const Node& node = *subject.node;
+    // Until a change is applied, the object may still rely on what it no longer refers to.
+    const state::Dependencies dependencies =
+        unchanged ? node.dependencies : unite(node.dependencies, object->dependencies);
+    if (!same_dependencies(dependencies, object->dependencies) ||
+        node.create_before_destroy != object->create_before_destroy) {
+      auto changed = std::make_shared<state::Object>(*object);
+      changed->dependencies = dependencies;
+      changed->create_before_destroy = node.create_before_destroy;
+      object = std::move(changed);
+    }
+  }
+  planning.draft.set_prior(subject, std::move(object));
+}
+
+std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject, const Slot& slot,
+                                            const Prior& prior) {
+  const Declaration& declaration = *subject.node->declaration;
+  if (declaration.generated) {
+    const Value config = generated_arguments(subject.block(), prior.value);
+    std::optional<plan::Change> change = plan_change(subject, prior, {config});
+    // A draft that the provider rejects is still worth writing out, to be mended by hand.
+    if (!change) change = subject.blank_change();
+    change->generated_config = generated_block(subject.config(), subject.block(), prior.value);
+    return change;
+  }
+  const plan::Reason forced = forced_replacement(planning, subject, slot);
+  const ModuleScope scope = slot.scope(planning.run);
+  if (!check_preconditions(subject, scope)) return std::nullopt;
+  const Value config = evaluate_arguments(declaration, scope, subject.diagnostics);
+  if (subject.failed()) return std::nullopt;
+  return plan_change(subject, prior, {config, forced});
+}
+
+}  // namespace
+
+void plan_managed(Planning& planning, const Slot& slot, Diagnostics& diagnostics) {
+  Run& run = planning.run;
+  const Trail trail(*slot.frame, slot.node->declaration->name, diagnostics);
+  Subject subject(run, slot.node, slot.address(), diagnostics);
+  if (!subject.connect(*slot.frame, slot.iteration())) return;
+
+  const state::Instance* stored = planning.stored.find(subject.address);
+  std::optional<Prior> prior = Prior{nullptr, Value::null(subject.block().type)};
+  std::optional<std::string> import_id;
+  if (stored && stored->current) {
+    prior = load_prior(planning, subject, *stored->current);
+  } else if (import_id = planning.imports.id_for(subject.address); import_id) {
+    subject.report(event::Kind::plan_import_start, plan::Action::no_op, {}, *import_id);
+    prior = adopt(subject, *import_id);
+  }
+  if (!prior) return;
+
+  std::optional<plan::Change> change;
+  if (planning.plans_changes()) change = plan_configured(planning, subject, slot, *prior);
+  if (stored || import_id) {
+    keep_prior(planning, subject, *prior, change && change->action == plan::Action::no_op);
+  }
+  if (change) {
+    slot.set(change->after);
+    change->import_id = std::move(import_id);
+    if (planning.options.mode != plan::Mode::destroy) check_destroy_allowed(subject, *change);
+    planning.add(subject, std::move(*change));
+  } else if (!planning.plans_changes()) {
+    if (prior->object) slot.set(prior->value);
+    check_preconditions(subject, slot.scope(run));
+  }
+  if (subject.failed()) return;
+  check_postconditions(subject, slot.scope(run), slot.values().instance(slot.position));
+}
+
+}  // namespace loam::engine

@@ -1,0 +1,147 @@
+#include "engine/planning/relevance.h"
+
+#include <map>
+#include <set>
+
+namespace loam::engine {
+namespace {
+
+class RelevanceSearch {
+ public:
+  std::vector<plan::RelevantAttribute> finish() {
+    while (!pending_.empty()) {
+      const Use use = std::move(pending_.back());
+      pending_.pop_back();
+      follow(use);
+    }
+    std::vector<plan::RelevantAttribute> attributes;
+    attributes.reserve(found_.size());
+    for (auto& [key, attribute] : found_) attributes.push_back(std::move(attribute));
+    return attributes;
+  }
+
+  void add(const Site& site, const address::ModuleInstance& module, const hcl::Uses& uses) {
+    for (const hcl::Traversal* traversal : uses.traversals) {
+      const auto link = site.facts->links.find(traversal);
+      if (link == site.facts->links.end() || !link->second.target) continue;
+      if (seen_.emplace(traversal, module).second) pending_.push_back({&site, module, &link->second});
+    }
+  }
+
+  void add(const Site& site, const address::ModuleInstance& module,
+           const hcl::Expression* expression) {
+    if (!expression) return;
+    hcl::Uses uses;
+    hcl::collect_uses(*expression, uses);
+    add(site, module, uses);
+  }
+
+  /// Of the whole body, or of one argument or type of block. `each` and `count` lead on to the
+  /// expression that decides the instances.
+  void add_body(const Site& site, const address::ModuleInstance& module, const Declaration& resource,
+                std::string_view part) {
+    if (!resource.schema || resource.generated) return;
+    hcl::Uses narrowed;
+    if (!part.empty()) collect_part(resource, part, narrowed);
+    const hcl::Uses& uses = part.empty() ? resource.body.decoder.uses() : narrowed;
+    add(site, module, uses);
+    for (const hcl::Traversal* traversal : uses.traversals) {
+      if (traversal->root() == "each" || traversal->root() == "count") {
+        add_repetition(site, module, resource.resource->repetition);
+      }
+    }
+  }
+
+ private:
+  struct Use {
+    const Site* site;
+    address::ModuleInstance module;
+    const Link* link;
+  };
+
+  static void collect_part(const Declaration& resource, std::string_view part, hcl::Uses& uses) {
+    hcl::BodyRules rules;
+    if (resource.schema.block->find_block(part)) {
+      rules.blocks.push_back({part});
+    } else {
+      rules.attributes.push_back({part});
+    }
+    Diagnostics ignored;
+    const hcl::Content content = resource.resource->body->partial_content(rules, ignored);
+    for (const hcl::Attribute& each : content.attributes) hcl::collect_uses(*each.expression, uses);
+    for (const hcl::Block& each : content.blocks) each.body->collect_uses(uses);
+  }
+
+  void add_repetition(const Site& site, const address::ModuleInstance& module,
+                      const config::Repetition& repetition) {
+    add(site, module, repetition.count);
+    add(site, module, repetition.for_each);
+  }
+
+  void follow(const Use& use) {
+    const Declaration& target = *use.link->target;
+    if (target.local) add(*use.site, use.module, target.local->expression);
+    if (target.variable && use.site->parent) follow_variable(use);
+    if (target.call) follow_call(use);
+    if (target.resource) follow_resource(use);
+  }
+
+  void follow_variable(const Use& use) {
+    const Declaration& call = *use.site->call;
+    const auto argument = call.arguments.find(use.link->target->variable->name);
+    if (argument == call.arguments.end()) return;
+    address::ModuleInstance caller = use.module;
+    caller.steps.pop_back();
+    add(*use.site->parent, caller, argument->second.expression);
+    add_repetition(*use.site->parent, caller, call.call->repetition);
+  }
+
+  void follow_call(const Use& use) {
+    const address::Reference& reference = use.link->reference;
+    const Site& child = *use.site->children[use.link->target->slot];
+    const address::ModuleInstance module = use.module.child(reference.name, reference.key);
+    for (const auto& [name, output] : child.config->module->outputs) {
+      if (reference.output.empty() || reference.output == name) add(child, module, output.expression);
+    }
+  }
+
+  void follow_resource(const Use& use) {
+    const address::Reference& reference = use.link->reference;
+    const auto rest = std::span(use.link->traversal->steps)
+                          .subspan(reference.steps + (reference.key.is_none() ? 0 : 1));
+    plan::RelevantAttribute attribute{{use.module, reference.resource, reference.key}};
+    for (const hcl::Step& step : rest) attribute.path.push_back(step.step);
+    found_.try_emplace({attribute.resource, path_text(attribute.path)}, attribute);
+    add_body(*use.site, use.module, *use.link->target, rest.empty() ? "" : rest.front().name());
+  }
+
+  std::vector<Use> pending_;
+  std::set<std::pair<const hcl::Traversal*, address::ModuleInstance>> seen_;
+  std::map<std::pair<address::Instance, std::string>, plan::RelevantAttribute> found_;
+};
+
+}  // namespace
+
+std::vector<plan::RelevantAttribute> relevant_attributes(const Program& program,
+                                                         const plan::Plan& plan) {
+  RelevanceSearch search;
+  const address::Instance* last = nullptr;
+  for (const plan::Change& change : plan.changes) {
+    const address::Instance& address = change.address;
+    if (change.action == plan::Action::no_op) continue;
+    if (last && last->resource == address.resource && last->module == address.module) continue;
+    last = &address;
+    if (const Node* node = program.find_resource(address.config())) {
+      search.add_body(*node->site, address.module, *node->declaration, {});
+    }
+  }
+  const auto& outputs = program.root().config->module->outputs;
+  for (const plan::OutputChange& change : plan.outputs) {
+    const auto output = outputs.find(change.name);
+    if (change.action == plan::Action::no_op || output == outputs.end()) continue;
+    search.add(program.root(), {}, output->second.expression);
+  }
+  return search.finish();
+}
+
+}  // namespace loam::engine

@@ -1,0 +1,122 @@
+#include "engine/run/named_values.h"
+
+#include <fmt/core.h>
+
+#include "engine/run/conditions.h"
+#include "engine/run/scope.h"
+
+namespace loam::engine {
+namespace {
+
+std::optional<config::Input> argument_for(Run& run, const config::Variable& variable,
+                                          const Frame& frame, Diagnostics& diagnostics) {
+  const auto argument = frame.site.call->arguments.find(variable.name);
+  if (argument == frame.site.call->arguments.end()) return std::nullopt;
+  const hcl::Expression& expression = *argument->second.expression;
+  const ModuleScope caller(run, *frame.parent, &frame.iteration);
+  config::Input input{.value = hcl::evaluate(expression, caller, diagnostics),
+                      .range = hcl::range_of(expression)};
+  if (!variable.ephemeral && has(input.value.deep_marks(), Marks::ephemeral)) {
+    diagnostics.error("ephemeral-argument"_code, "Variable does not allow ephemeral value")
+        .at(input.range)
+        .because(fmt::format("The module may store var.{}, and this value must not be stored.",
+                             variable.name))
+        .fix("Set ephemeral = true on the variable, or pass ephemeralasnull(…).");
+  }
+  return input;
+}
+
+std::optional<config::Input> root_input(Run& run, const config::Variable& variable) {
+  const auto given = run.options.variables.find(variable.name);
+  if (given != run.options.variables.end()) return given->second;
+  const bool may_be_missing = run.phase() == Phase::inspect && !variable.default_value;
+  if (may_be_missing || run.phase() == Phase::validate) return config::Input{Value::unknown()};
+  return std::nullopt;
+}
+
+void evaluate_variable(Run& run, const Node& node, Frame& frame, Diagnostics& diagnostics) {
+  const Declaration& declaration = *node.declaration;
+  const config::Variable& variable = *declaration.variable;
+  const std::size_t errors = diagnostics.error_count();
+  const std::optional<config::Input> input =
+      frame.parent ? argument_for(run, variable, frame, diagnostics) : root_input(run, variable);
+  if (diagnostics.error_count() != errors) return;
+  const Value value = config::settle_variable(variable, input ? &*input : nullptr,
+                                              frame.address.qualify(declaration.name), diagnostics);
+  frame.values[declaration.slot] = value;
+  if (diagnostics.error_count() != errors || variable.validations.empty()) return;
+  const Range blame = input && input->range ? input->range : variable.range;
+  check_conditions({run, node, frame.address, {}, blame}, RuleKind::variable_validation,
+                   variable.validations, ModuleScope(run, frame), diagnostics);
+}
+
+void evaluate_output(Run& run, const Node& node, Frame& frame, Diagnostics& diagnostics) {
+  const config::Output& output = *node.declaration->output;
+  const ModuleScope scope(run, frame);
+  const std::size_t errors = diagnostics.error_count();
+  check_conditions({run, node, frame.address}, RuleKind::output_precondition, output.preconditions,
+                   scope, diagnostics);
+  if (diagnostics.error_count() != errors) return;
+  Value value = hcl::evaluate(*output.expression, scope, diagnostics);
+  if (!output.ephemeral && has(value.deep_marks(), Marks::ephemeral)) {
+    diagnostics.error("ephemeral-output"_code, "Output does not allow ephemeral value")
+        .at(output.range)
+        .because("The output may be stored, and its value must not be.")
+        .fix(frame.parent ? "Set ephemeral = true on the output."
+                          : "Leave the ephemeral part out with ephemeralasnull(…).");
+  } else if (!frame.parent && !output.sensitive && has(value.deep_marks(), Marks::sensitive)) {
+    diagnostics.error("sensitive-output"_code, "Output refers to sensitive values")
+        .at(output.range)
+        .because("A root output is shown after each apply, and this one would reveal a secret.")
+        .fix("Set sensitive = true on the output, or use nonsensitive(…) if it is no secret.");
+  }
+  frame.values[node.declaration->slot] =
+      value.marked((output.sensitive ? Marks::sensitive : Marks::none) |
+                   (output.ephemeral ? Marks::ephemeral : Marks::none));
+}
+
+void expand_call(Run& run, const Declaration& declaration, Frame& frame, Diagnostics& diagnostics) {
+  CallValues& call = frame.calls[declaration.slot];
+  call.expansion = expand_in(run, frame, declaration.call->repetition, diagnostics);
+  if (run.phase() == Phase::validate) call.expansion = {.instances = {Iteration{}}};
+  const Site& child = *frame.site.children[declaration.slot];
+  for (const Iteration& iteration : call.expansion.instances) {
+    call.frames.push_back(&run.frames(child).emplace_back(child, &frame, iteration));
+  }
+}
+
+void finish_call(const Declaration& done, Frame& frame) {
+  CallValues& call = frame.calls[frame.site.facts->declarations[done.index - 1].slot];
+  std::vector<Value> instances;
+  instances.reserve(call.frames.size());
+  for (const Frame* child : call.frames) instances.push_back(child->outputs());
+  call.whole = call.expansion.collect(std::move(instances));
+}
+
+}  // namespace
+
+void evaluate_node(Run& run, const Node& node, Diagnostics& diagnostics) {
+  const Declaration& declaration = *node.declaration;
+  run.checks.open(node);
+  for (Frame& frame : run.frames(*node.site)) {
+    const Trail trail(frame, declaration.name, diagnostics);
+    run.checks.expect(node, frame.address, {});
+    switch (declaration.kind) {
+      case NodeKind::variable: evaluate_variable(run, node, frame, diagnostics); break;
+      case NodeKind::local:
+        frame.values[declaration.slot] =
+            hcl::evaluate(*declaration.local->expression, ModuleScope(run, frame), diagnostics);
+        break;
+      case NodeKind::output: evaluate_output(run, node, frame, diagnostics); break;
+      case NodeKind::call: expand_call(run, declaration, frame, diagnostics); break;
+      case NodeKind::call_done: finish_call(declaration, frame); break;
+      case NodeKind::check:
+        check_conditions({run, node, frame.address}, RuleKind::check_assertion,
+                         declaration.check->assertions, ModuleScope(run, frame), diagnostics);
+        break;
+      default: break;
+    }
+  }
+}
+
+}  // namespace loam::engine

@@ -1,0 +1,55 @@
+#include "engine/run/run.h"
+
+#include <fmt/core.h>
+
+namespace loam::engine {
+
+Run::Run(const Context& context, const Program& program, ProviderPool& providers,
+         RunOptions options)
+    : context(context),
+      program(program),
+      providers(providers),
+      options(std::move(options)),
+      functions({.base_directory = context.directory,
+                 .home_directory = context.environment.get("HOME"),
+                 .pure = phase() != Phase::apply && !this->options.console,
+                 .plan_timestamp = this->options.plan_timestamp,
+                 .console = this->options.console}),
+      checks(program),
+      leases(context.events),
+      frames_(program.sites.size()) {
+  frames_.front().emplace_back(program.root(), nullptr, Iteration{});
+}
+
+std::vector<bool> Run::perform(const TaskGraph& graph, std::function<Lane(TaskId)> lane,
+                               std::function<Parts(TaskId, Diagnostics&)> task,
+                               Diagnostics& diagnostics) {
+  const auto stopped = [this] { return halted || context.cancellation.requested(); };
+  std::vector<bool> succeeded = run_tasks(
+      {graph, std::move(lane), std::move(task), stopped, context.parallelism}, diagnostics);
+  leases.close_all(diagnostics);
+  if (context.cancellation.requested()) {
+    diagnostics.error("interrupted"_code, "execution halted")
+        .because("The run was interrupted, so what had not started was left undone.")
+        .fix("Run the command again to finish.");
+  }
+  return succeeded;
+}
+
+Lane lane_of(const Node& node) {
+  return node.kind() == NodeKind::provider ? Lane::operation : Lane::evaluation;
+}
+
+Trail::~Trail() {
+  if (!frame_.parent) return;
+  const auto first = diagnostics_.begin() + static_cast<std::ptrdiff_t>(first_);
+  for (auto diagnostic = first; diagnostic != diagnostics_.end(); ++diagnostic) {
+    if (diagnostic->address.empty()) diagnostic->about(frame_.address.qualify(name_));
+    for (const Frame* frame = &frame_; frame->parent; frame = frame->parent) {
+      diagnostic->trace.push_back(fmt::format("in {}, called at {}", frame->address.text(),
+                                              frame->site.call->range.place()));
+    }
+  }
+}
+
+}  // namespace loam::engine
