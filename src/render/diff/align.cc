@@ -102,8 +102,12 @@ std::vector<Match> align(const Numbered& items, const Related& related) {
     for (; x < items.before.size() && items.before[x] != anchor; ++x) {
       matches.push_back({x, is_added() && related(x, y) ? y++ : Match::none});
     }
-    while (is_added()) matches.push_back({Match::none, y++});
-    if (anchor != Match::none) matches.push_back({x++, y++});
+    // OpenTofu also pairs an addition with the item after it, even if that one is unchanged.
+    for (; is_added(); ++y) {
+      matches.push_back({x < items.before.size() && related(x, y) ? x++ : Match::none, y});
+    }
+    if (anchor != Match::none)
+      matches.push_back({x < items.before.size() ? x++ : Match::none, y++});
   }
   return matches;
 }

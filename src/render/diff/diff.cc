@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
+
 namespace loam::render {
 namespace {
 
@@ -67,7 +69,10 @@ Diff guarded(const Sides& sides, const Plain& compare) {
   }
   if (sides.after.value.is_known()) return compare(sides);
   Diff diff = node(Shape::unknown, sides.before.exists ? Edit::change : Edit::add, sides);
-  if (sides.before.value.is_present()) diff.children.push_back(compare(sides.only_before()));
+  if (sides.before.exists) {
+    const Sides old = sides.only_before();
+    diff.children.push_back(old.before.value.is_null() ? diff_leaf(old, false) : compare(old));
+  }
   return diff;
 }
 
@@ -126,20 +131,19 @@ Diff diff_set(const Sides& sides, const Compare& compare) {
   return diff_matches(Shape::set, sides, matches, compare);
 }
 
-bool both_multiline(const Value& a, const Value& b) {
-  return is_multiline(a.as_string()) && is_multiline(b.as_string());
-}
-
-/// What JSON tells of a value's type; dynamic for a null.
-TypeKind erased_kind(const Value& value) {
-  if (!value.is_present()) return TypeKind::dynamic;
-  if (value.type().is_keyed()) return TypeKind::object;
-  return value.type().is_sequence() ? TypeKind::list : value.kind();
+/// Strings of which one is a heredoc, with a line in common.
+bool related_texts(const Value& a, const Value& b) {
+  if (!a.is(TypeKind::string) || !b.is(TypeKind::string) || !a.is_present() || !b.is_present() ||
+      !(is_multiline(a.as_string()) || is_multiline(b.as_string()))) {
+    return false;
+  }
+  const Numbered lines = number_lines(split(a.as_string(), '\n'), split(b.as_string(), '\n'));
+  return std::ranges::min(lines.after) <= std::ranges::max(lines.before);
 }
 
 bool related_untyped(const Value& a, const Value& b) {
   return (erased_kind(a) == TypeKind::object && erased_kind(b) == TypeKind::object) ||
-         both_multiline(a, b);
+         related_texts(a, b);
 }
 
 Diff diff_erased(const Sides& sides, TypeKind kind) {
@@ -170,7 +174,7 @@ Diff diff_known_typed(const Sides& sides, Type type) {
     case TypeKind::set: return diff_set(sides, element);
     case TypeKind::list: {
       const auto always = [](const Value& /*a*/, const Value& /*b*/) { return true; };
-      return diff_list(sides, type.element().is(TypeKind::object) ? +always : both_multiline,
+      return diff_list(sides, type.element().is(TypeKind::object) ? +always : related_texts,
                        element);
     }
     case TypeKind::tuple: {
@@ -218,11 +222,14 @@ void adopt_attributes(Diff& parent, const Sides& sides, const schema::Block& blo
       }
     }
     if (attribute.write_only) {
-      const Edit edit = parent.edit == Edit::change ? Edit::none : parent.edit;
-      adopt(parent, node(Shape::write_only, edit, part), attribute.name);
+      adopt(parent, node(Shape::write_only, Edit::none, part), attribute.name);
     } else if (part.exists()) {
       adopt(parent, diff_attribute(part, attribute), attribute.name);
     }
+  }
+  // Nothing is known of a write-only value, so it is taken to go the way of the other attributes.
+  for (Diff& child : parent.children) {
+    if (child.shape == Shape::write_only) child.edit = parent.edit;
   }
 }
 

@@ -8,6 +8,9 @@
 namespace loam::render {
 namespace {
 
+// A written number is held as a string that starts with a byte which UTF-8 never uses.
+constexpr char written_number_tag = '\xff';
+
 std::size_t next_known(const Value& object, std::size_t index) {
   while (index < object.size() && !object.elements()[index].is_known()) ++index;
   return index;
@@ -58,6 +61,36 @@ bool look_alike(const Value& a, const Value& b) {
     return b.type().is_sequence() && std::ranges::equal(a.elements(), b.elements(), look_alike);
   }
   return known_equal(a, b);
+}
+
+TypeKind erased_kind(const Value& value) {
+  if (!value.is_present()) return TypeKind::dynamic;
+  if (value.type().is_keyed()) return TypeKind::object;
+  if (value.type().is_sequence()) return TypeKind::list;
+  return written_number(value).empty() ? value.kind() : TypeKind::number;
+}
+
+Value value_as_written(const Json& json) {
+  switch (json.kind()) {
+    case JsonKind::null: return {};
+    case JsonKind::boolean: return Value::boolean(json.is_true());
+    case JsonKind::number: return Value::string(written_number_tag + std::string(json.text()));
+    case JsonKind::string: return Value::string(std::string(json.text()));
+    case JsonKind::array: {
+      std::vector<Value> elements;
+      for (const Json& item : json.children()) elements.push_back(value_as_written(item));
+      return Value::tuple(std::move(elements));
+    }
+    case JsonKind::object: break;
+  }
+  std::vector<Value::Entry> entries;
+  for (const Json& item : json.children()) entries.emplace_back(item.key(), value_as_written(item));
+  return Value::object(std::move(entries));
+}
+
+std::string_view written_number(const Value& value) {
+  const std::string_view text = value.as_string();
+  return text.starts_with(written_number_tag) ? text.substr(1) : std::string_view();
 }
 
 Numbered number_by_look(std::span<const Value> before, std::span<const Value> after) {

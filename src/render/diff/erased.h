@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/json.h"
 #include "value/value.h"
 
 // A plan's text compares values as its JSON shows them: without types and marks, with unknown
@@ -11,6 +12,14 @@
 namespace loam::render {
 
 [[nodiscard]] bool look_alike(const Value& a, const Value& b);
+
+/// Object for anything keyed, list for any sequence, and dynamic for a null.
+[[nodiscard]] TypeKind erased_kind(const Value& value);
+
+/// JSON found in a string, only for showing it. Its numbers keep their spelling, such as `1.50`.
+[[nodiscard]] Value value_as_written(const Json& json);
+/// The spelling of such a number; empty for any other value.
+[[nodiscard]] std::string_view written_number(const Value& value);
 
 /// Two sequences as numbers from zero, which are equal where the items are.
 struct Numbered {

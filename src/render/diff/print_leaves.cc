@@ -1,7 +1,6 @@
 #include "base/strings.h"
 #include "render/diff/printer.h"
 #include "render/text.h"
-#include "value/json_codec.h"
 
 namespace loam::render {
 namespace {
@@ -10,8 +9,7 @@ std::optional<Value> embedded_json(std::string_view text) {
   if (!text.starts_with('{') && !text.starts_with('[')) return std::nullopt;
   const auto document = JsonDocument::parse(text);
   if (!document) return std::nullopt;
-  ValueResult value = implied_value_from_json(document->root());
-  return value ? std::optional(*std::move(value)) : std::nullopt;
+  return value_as_written(document->root());
 }
 
 /// Says how the line ends differ, if nothing else does: a terminal would show two equal texts.
@@ -62,6 +60,8 @@ void DiffPrinter::print_leaf(const Diff& diff, const Manner& manner) {
 void DiffPrinter::print_primitive(const Value& value) {
   if (!value.is_present()) {
     out_ += colorize("[dark_gray]null[reset]", color_);
+  } else if (const std::string_view digits = written_number(value); !digits.empty()) {
+    out_ += digits;
   } else if (value.is(TypeKind::string)) {
     out_ += quote(value.as_string());
   } else if (value.is(TypeKind::number)) {
@@ -91,7 +91,7 @@ void DiffPrinter::print_heredoc(const Diff& diff, const Text& before, const Text
   const Manner inner = manner.deeper();
   const auto print_line = [&](Edit edit, std::string_view line) {
     begin_line(edit, inner);
-    out_ += printable(note.empty() ? line : replace_all(line, "\r", "␍"));
+    out_ += note.empty() ? std::string(line) : replace_all(line, "\r", "␍");
     out_ += '\n';
   };
   const std::vector<std::string_view> old_lines = before.lines();

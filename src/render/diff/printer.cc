@@ -93,13 +93,7 @@ void DiffPrinter::print_block(const Diff& diff, const Manner& manner) {
   const auto first_blocks = std::ranges::find(diff.children, Diff::Shape::blocks, &Diff::shape);
   const std::span<const Diff> attributes(diff.children.begin(), first_blocks);
   const std::span<const Diff> nested(first_blocks, diff.children.end());
-  if (attributes.empty() &&
-      std::ranges::all_of(nested, [](const Diff& blocks) { return blocks.children.empty(); })) {
-    out_ += "{}";
-    note_replacement(diff.forces_replacement, manner);
-    return;
-  }
-  open("{}", diff, diff.forces_replacement, outer);
+  if (!open("{}", diff, diff.forces_replacement, outer)) return;
   const Manner inner = manner.deeper();
   print_attributes(attributes, inner);
   std::size_t hidden = 0;
@@ -286,6 +280,7 @@ void DiffPrinter::warn_of_sensitivity(const Diff& diff, const Manner& manner) {
   if (diff.was_sensitive == diff.is_sensitive) return;
   const Edit inner = diff.children.front().edit;
   if (inner == Edit::add || inner == Edit::remove) return;
+  const bool is_block = diff.shape == Diff::Shape::sensitive_block;
   const std::string indent(4 * manner.depth, ' ');
   out_ += indent;
   out_ +=
@@ -295,8 +290,8 @@ void DiffPrinter::warn_of_sensitivity(const Diff& diff, const Manner& manner) {
                    "{}  # after applying this change."
                  : "  # [yellow]Warning:[reset] this {} will be marked as sensitive and will not\n"
                    "{}  # display in UI output after applying this change.",
-             diff.shape == Diff::Shape::sensitive ? "attribute value" : "block", indent);
-  out_ += inner == Edit::none ? " The value is unchanged.\n" : "\n";
+             is_block ? "block" : "attribute value", indent);
+  out_ += inner == Edit::none && !is_block ? " The value is unchanged.\n" : "\n";
 }
 
 void DiffPrinter::note_removal(const Diff& diff, const Manner& manner) {

@@ -1,0 +1,1 @@
+loam_test(render USES render test_support)
