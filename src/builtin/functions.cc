@@ -13,9 +13,7 @@
 namespace loam::builtin {
 namespace {
 
-Value encode_expr(const Value& value) {
-  return Value::string(hcl::write_literal(value));
-}
+Value encode_expr(const Value& value) { return Value::string(hcl::write_literal(value)); }
 
 Value encode_tfvars(const Value& variables) {
   if (!variables.is(TypeKind::object)) throw hcl::CallError("the argument must be an object");

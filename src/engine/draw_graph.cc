@@ -56,7 +56,8 @@ std::string in_dot(const Program& program, const ApplyOrder& order) {
       edges.insert(fmt::format("\t\t{} -> {}\n", names[task], names[awaited]));
     }
   }
-  std::string dot = "digraph {\n\tcompound = \"true\"\n\tnewrank = \"true\"\n\tsubgraph \"root\" {\n";
+  std::string dot =
+      "digraph {\n\tcompound = \"true\"\n\tnewrank = \"true\"\n\tsubgraph \"root\" {\n";
   for (const std::string& line : nodes) dot += line;
   for (const std::string& line : edges) dot += line;
   return dot + "\t}\n}\n";

@@ -22,12 +22,12 @@ Evaluator::Evaluator(const Context& context, const state::State& state, const pl
   if (!session_->program) return;
   const Program& program = *session_->program;
   Run& run = session_->run.emplace(context, program, session_->providers,
-                                 RunOptions{.phase = Phase::inspect,
-                                            .variables = variables,
-                                            .plan_timestamp = plan ? plan->timestamp : "",
-                                            .conditions_only_warn = true,
-                                            .unknown_repetition = Unknowns::tolerated,
-                                            .console = true});
+                                   RunOptions{.phase = Phase::inspect,
+                                              .variables = variables,
+                                              .plan_timestamp = plan ? plan->timestamp : "",
+                                              .conditions_only_warn = true,
+                                              .unknown_repetition = Unknowns::tolerated,
+                                              .console = true});
   session_->module_scope.emplace(run, run.root());
   const auto is_evaluated = [&](const Node& node) {
     if (node.kind() == NodeKind::resource) return node.mode() != address::Mode::ephemeral;
@@ -39,7 +39,8 @@ Evaluator::Evaluator(const Context& context, const state::State& state, const pl
       [&](TaskId id, Diagnostics& problems) {
         const Node& node = program.nodes[id];
         if (!report_static_problems(node, problems)) return Parts{};
-        if (!plan || node.kind() != NodeKind::resource) return recall_node(run, node, state, problems);
+        if (!plan || node.kind() != NodeKind::resource)
+          return recall_node(run, node, state, problems);
         recall_planned(run, node, *plan, problems);
         return Parts{};
       },

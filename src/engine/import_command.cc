@@ -14,7 +14,8 @@ void import_into(Run& run, const Node& node, const address::Instance& address,
   Iteration iteration{address.key, Value::unknown()};
   if (frame && node.provider.key) {
     const Expansion expansion = expand_in(run, *frame, subject.config().repetition, diagnostics);
-    if (const auto position = expansion.find(address.key)) iteration = expansion.instances[*position];
+    if (const auto position = expansion.find(address.key))
+      iteration = expansion.instances[*position];
   }
   // The module's instances may not be known yet, which only matters for choosing a provider's.
   const bool connected = frame ? subject.connect(*frame, iteration)
@@ -35,7 +36,8 @@ const Node* find_import_target(const Program& program, const state::State& state
   if (!node || node->mode() != address::Mode::managed) {
     diagnostics
         .error("import-target-missing"_code,
-               fmt::format("resource address \"{}\" does not exist in the configuration.", address.text()))
+               fmt::format("resource address \"{}\" does not exist in the configuration.",
+                           address.text()))
         .fix(fmt::format("Write a block resource \"{}\" \"{}\" first.", address.resource.type,
                          address.resource.name));
     return nullptr;
@@ -56,14 +58,16 @@ state::State import_object(const Context& context, const state::State& state,
                            const std::string& id, Diagnostics& diagnostics) {
   state::State result = state;
   const auto program = load_program(context.config, {}, context.providers, false, diagnostics);
-  const Node* target = program ? find_import_target(*program, state, address, diagnostics) : nullptr;
+  const Node* target =
+      program ? find_import_target(*program, state, address, diagnostics) : nullptr;
   if (!target) return result;
 
   // Only what the provider's settings and the module's instances come from is evaluated.
   TaskGraph graph = program->graph;
   const TaskId import = graph.add();
   graph.order(target->provider.node, import);
-  if (const Site& site = *target->site; site.parent) graph.order(site.parent->node_of(*site.call), import);
+  if (const Site& site = *target->site; site.parent)
+    graph.order(site.parent->node_of(*site.call), import);
   if (target->provider.key) graph.order(target->id, import);
   std::vector<bool> needed(graph.size());
   needed[import] = true;

@@ -13,7 +13,8 @@ plan::Schemas load_schemas(provider::Factory& providers, const state::State& sta
     schema::Schema schema = source.get(provider)->find(resource.mode, resource.type);
     if (!schema && providers.refetch_schema(provider)) {
       source.loaded.erase(provider);
-      if (const auto* fresh = source.get(provider)) schema = fresh->find(resource.mode, resource.type);
+      if (const auto* fresh = source.get(provider))
+        schema = fresh->find(resource.mode, resource.type);
     }
     if (schema) {
       schemas.resources[{provider, resource.mode, resource.type}] = schema;

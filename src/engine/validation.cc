@@ -114,7 +114,8 @@ void prepare_used_providers(const config::Config& config, ProviderPool& provider
 void validate(const Context& context, Diagnostics& diagnostics) {
   ProviderPool providers(context.providers, context.cancellation);
   prepare_used_providers(context.config, providers);
-  if (const auto program = load_program(context.config, {}, context.providers, false, diagnostics)) {
+  if (const auto program =
+          load_program(context.config, {}, context.providers, false, diagnostics)) {
     validate_program(context, *program, providers, diagnostics);
   }
   diagnostics.sort();

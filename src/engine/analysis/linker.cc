@@ -25,7 +25,8 @@ std::string declared_name(const address::Reference& reference) {
 Diagnostic& undeclared_error(ReferenceKind kind, Diagnostics& diagnostics) {
   switch (kind) {
     case ReferenceKind::variable:
-      return diagnostics.error("undeclared-variable"_code, "Reference to undeclared input variable");
+      return diagnostics.error("undeclared-variable"_code,
+                               "Reference to undeclared input variable");
     case ReferenceKind::local:
       return diagnostics.error("undeclared-local"_code, "Reference to undeclared local value");
     case ReferenceKind::module:
@@ -47,8 +48,9 @@ void report_undeclared(const ModuleFacts& facts, const address::Reference& refer
   undeclared_error(reference.kind, diagnostics)
       .at(reference.range)
       .because(fmt::format("This module declares nothing called {}.", name))
-      .fix(facts.find(as_data) ? fmt::format("Did you mean {}?", quote(as_data))
-                               : did_you_mean(name, candidates, "Declare it, or correct the name."));
+      .fix(facts.find(as_data)
+               ? fmt::format("Did you mean {}?", quote(as_data))
+               : did_you_mean(name, candidates, "Declare it, or correct the name."));
 }
 
 bool check_choice(const address::Reference& reference, std::string_view root,

@@ -38,7 +38,7 @@ struct Site {
 struct ProviderBinding {
   NodeId node = 0;
   const hcl::Expression* key = nullptr;  // Chooses an instance of a provider with `for_each`.
-  const Site* key_site = nullptr;        // The module whose call holds `key`; null for the resource.
+  const Site* key_site = nullptr;  // The module whose call holds `key`; null for the resource.
 };
 
 struct Wait {

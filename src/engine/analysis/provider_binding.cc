@@ -47,8 +47,9 @@ class ProviderBinder {
         }
       } else {
         report_missing(address.text(), stored)
-            .fix("Put that provider block back until the objects are destroyed, or forget them "
-                 "with `loam state rm`.");
+            .fix(
+                "Put that provider block back until the objects are destroyed, or forget them "
+                "with `loam state rm`.");
       }
     }
   }

@@ -35,6 +35,6 @@ class Selection {
 
 /// By node: the root outputs that come from resources, and only from those marked in `resources`.
 [[nodiscard]] std::vector<bool> outputs_derived_from(const Program& program,
- const std::vector<bool>& resources);
+                                                     const std::vector<bool>& resources);
 
 }  // namespace loam::engine

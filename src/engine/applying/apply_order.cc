@@ -180,7 +180,8 @@ class Ordering {
   /// module are not tied.
   void order_stored_dependencies() {
     const auto& operations = order_.operations;
-    if (std::none_of(operations.begin(), operations.end(), std::mem_fn(&Operation::removes))) return;
+    if (std::none_of(operations.begin(), operations.end(), std::mem_fn(&Operation::removes)))
+      return;
     std::map<std::string, Awaited> awaited;
     std::map<std::pair<address::AbsResource, state::Dependencies>, Dependents> dependents;
     std::map<address::Instance, Groups> with_deposed;
@@ -190,7 +191,9 @@ class Ordering {
     for (std::size_t index = 0; index < operations.size(); ++index) {
       const plan::Change& change = *operations[index].change;
       if (change.action == Action::no_op || change.action == Action::forget) continue;
-      const auto join = [&](Groups& groups) { (groups.*role_of(operations[index])).add(task_of(index)); };
+      const auto join = [&](Groups& groups) {
+        (groups.*role_of(operations[index])).add(task_of(index));
+      };
       Awaited& resource = awaited[change.address.config().text()];
       if (!resource.provider) resource = {change.address.module.path(), &change.provider.provider};
       join(resource.everywhere);
@@ -200,8 +203,9 @@ class Ordering {
       }
       const state::Object* object = stored_object(change);
       if (!object || !object->dependencies) continue;
-      join(dependents.try_emplace({change.address.whole(), object->dependencies},
-                                  Dependents{&change, object->dependencies})
+      join(dependents
+               .try_emplace({change.address.whole(), object->dependencies},
+                            Dependents{&change, object->dependencies})
                .first->second.groups);
     }
     for (auto& [address, groups] : with_deposed) tie(groups.writes, groups.late_destroys, false);
@@ -217,8 +221,8 @@ class Ordering {
       const auto found = awaited.find(name);
       if (found == awaited.end() || name == own_name) continue;
       Awaited& resource = found->second;
-      Groups& y =
-          resource.module == own.module ? resource.by_instance[address.module] : resource.everywhere;
+      Groups& y = resource.module == own.module ? resource.by_instance[address.module]
+                                                : resource.everywhere;
       const bool across = *resource.provider != dependents.example->provider.provider;
       for (Group* first : {&x.early_destroys, &x.late_destroys}) {
         tie(*first, y.early_destroys, across);
@@ -260,9 +264,11 @@ class Ordering {
     while (!droppable_.empty()) {
       const std::vector<TaskId> cycle = order_.graph.find_cycle();
       const std::size_t before = droppable_.size();
-      for (std::size_t position = 0; position < cycle.size() && droppable_.size() == before; ++position) {
+      for (std::size_t position = 0; position < cycle.size() && droppable_.size() == before;
+           ++position) {
         const TaskId first = cycle[(position + 1) % cycle.size()];
-        if (droppable_.erase({first, cycle[position]}) != 0) order_.graph.unorder(first, cycle[position]);
+        if (droppable_.erase({first, cycle[position]}) != 0)
+          order_.graph.unorder(first, cycle[position]);
       }
       if (droppable_.size() == before) return;
     }
@@ -281,7 +287,8 @@ class Ordering {
       }
       for (const plan::OutputChange& output : plan_.outputs) {
         if (output.after.is_wholly_known()) continue;
-        needed[program_.root().node_of(*program_.root().facts->find("output." + output.name))] = true;
+        needed[program_.root().node_of(*program_.root().facts->find("output." + output.name))] =
+            true;
       }
     }
     order_.graph.include_awaited(needed);
@@ -325,7 +332,8 @@ std::string task_name(const Program& program, const ApplyOrder& order, TaskId ta
   const Operation& operation = order.operations[index];
   const std::string address = operation.change->address.text();
   if (!operation.removes) return address;
-  return address + (operation.deposed.empty() ? " (destroy)" : " (destroy deposed " + operation.deposed + ")");
+  return address + (operation.deposed.empty() ? " (destroy)"
+                                              : " (destroy deposed " + operation.deposed + ")");
 }
 
 void check_apply_order(const Program& program, const plan::Plan& plan, Diagnostics& diagnostics) {
@@ -337,15 +345,18 @@ void check_apply_order(const Program& program, const plan::Plan& plan, Diagnosti
   const ApplyOrder order = order_apply(program, plan);
   std::vector<std::string> names;
   for (const TaskId task : order.graph.find_cycle()) {
-    if (std::string name = task_name(program, order, task); !name.empty()) names.push_back(std::move(name));
+    if (std::string name = task_name(program, order, task); !name.empty())
+      names.push_back(std::move(name));
   }
   if (names.empty()) return;
   diagnostics.error("apply-cycle"_code, "Cycle: " + join(names, ", "))
-      .because("Each of these steps must follow the next, given the references in the configuration "
-               "and the dependencies in the state:\n\n  " +
-               join(names, "\n  "))
-      .fix("Apply in two steps with -target, or give these resources the same "
-           "create_before_destroy setting.");
+      .because(
+          "Each of these steps must follow the next, given the references in the configuration "
+          "and the dependencies in the state:\n\n  " +
+          join(names, "\n  "))
+      .fix(
+          "Apply in two steps with -target, or give these resources the same "
+          "create_before_destroy setting.");
 }
 
 }  // namespace loam::engine

@@ -29,15 +29,18 @@ void destroy(Subject& subject, Ledger& ledger, const plan::Change& change,
   // In a replacement, the plan's private data belongs to the new object.
   const std::string& private_data =
       change.action == plan::Action::destroy ? change.private_data : object.private_data;
-  provider::ObjectReply reply = subject.provider->apply(
-      {subject.type(), change.before.deep_unmarked(), nothing, nothing, private_data, subject.meta});
+  provider::ObjectReply reply =
+      subject.provider->apply({subject.type(), change.before.deep_unmarked(), nothing, nothing,
+                               private_data, subject.meta});
   const bool succeeded = subject.accept(std::move(reply.problems));
   ledger.update(subject, &intent, [&](state::Instance& instance) {
     if (reply.value.is_present()) {
       state::Object remains = object;
       remains.private_data = std::move(reply.private_data);
-      const Value value = marked_like(subject.block(), unknowns_as_null(reply.value), change.before);
-      instance = with_object(&instance, subject.deposed, with_value(remains, subject.schema, value));
+      const Value value =
+          marked_like(subject.block(), unknowns_as_null(reply.value), change.before);
+      instance =
+          with_object(&instance, subject.deposed, with_value(remains, subject.schema, value));
     } else if (succeeded) {
       instance = with_object(&instance, subject.deposed, nullptr);
     }

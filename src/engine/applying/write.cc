@@ -29,6 +29,10 @@ class Write {
     if (!creates_) prior = {ledger_.find(subject_.address, {}), planned_.before};
     const std::optional<plan::Change> final = plan_change(subject_, prior, {config});
     if (!final || !matches_plan(*final)) return;
+    if (final->action == plan::Action::no_op) {  // The unknowns have turned out to be as they were.
+      store(final->after, prior.object->private_data, false, nullptr);
+      return;
+    }
 
     // Where only the secrecy of a value has changed, there is nothing to ask the provider for.
     const bool is_real = creates_ || !known_equal(prior.value, final->after);
@@ -53,7 +57,8 @@ class Write {
 
   bool matches_plan(const plan::Change& final) {
     const auto refuse = [&](const std::string& what) {
-      subject_.blame_provider("final-plan-differs"_code, "Provider produced inconsistent final plan",
+      subject_.blame_provider("final-plan-differs"_code,
+                              "Provider produced inconsistent final plan",
                               "departed from the plan once all values were known: " + what);
     };
     if (plan::is_replace(final.action)) refuse("the update has become a replacement.");
@@ -68,9 +73,9 @@ class Write {
   void ask_provider(const Prior& prior, const Value& config, const plan::Change& final,
                     const state::Intent& intent) {
     const Value promised = final.after.deep_unmarked();
-    provider::ObjectReply reply =
-        subject_.provider->apply({subject_.type(), prior.value.deep_unmarked(),
-                                  config.deep_unmarked(), promised, final.private_data, subject_.meta});
+    provider::ObjectReply reply = subject_.provider->apply(
+        {subject_.type(), prior.value.deep_unmarked(), config.deep_unmarked(), promised,
+         final.private_data, subject_.meta});
     const bool succeeded = subject_.accept(std::move(reply.problems));
     if (!reply.value.is_present()) {
       // What was there stays as it was, the object that a replacement would have deposed too.
@@ -78,7 +83,8 @@ class Write {
       if (succeeded) blame_result("it gave no object.");
       return;
     }
-    const bool provisions = has_provisioners(subject_.node->declaration->provisioning, Occasion::create);
+    const bool provisions =
+        has_provisioners(subject_.node->declaration->provisioning, Occasion::create);
     const bool is_whole = reply.value.is_wholly_known();
     // Until its provisioners have run, a crash must leave a new object tainted.
     store(marked_like(subject_.block(), unknowns_as_null(reply.value), final.after),
@@ -96,7 +102,8 @@ class Write {
   }
 
   void blame_result(const std::string& what) {
-    subject_.blame_provider("result-differs"_code, "Provider produced inconsistent result after apply",
+    subject_.blame_provider("result-differs"_code,
+                            "Provider produced inconsistent result after apply",
                             "did not do what it had planned: " + what);
   }
 
@@ -124,7 +131,8 @@ class Write {
     if (stored_->tainted == subject_.failed()) return;
     auto settled = std::make_shared<state::Object>(*stored_);
     settled->tainted = subject_.failed();
-    ledger_.update(subject_, nullptr, [&](state::Instance& instance) { instance.current = settled; });
+    ledger_.update(subject_, nullptr,
+                   [&](state::Instance& instance) { instance.current = settled; });
   }
 
   Subject& subject_;
@@ -164,7 +172,8 @@ void perform_write(Run& run, Ledger& ledger, const Operation& operation, Diagnos
   }
   const Trail trail(*slot->frame, operation.node->declaration->name, diagnostics);
   if (!subject.connect(run.program.nodes[operation.provider], change.provider_key)) return;
-  if (change.import_id && !plan::is_replace(change.action)) report_import(subject, *change.import_id);
+  if (change.import_id && !plan::is_replace(change.action))
+    report_import(subject, *change.import_id);
 
   const ModuleScope scope = slot->scope(run);
   if (!check_preconditions(subject, scope)) return;
@@ -174,7 +183,8 @@ void perform_write(Run& run, Ledger& ledger, const Operation& operation, Diagnos
     if (!config.is_wholly_known()) {
       diagnostics.error("unknown-at-apply"_code, "Configuration contains unknown value")
           .at(subject.config().range)
-          .because("It refers to an object that this apply leaves out, and that does not exist yet.")
+          .because(
+              "It refers to an object that this apply leaves out, and that does not exist yet.")
           .fix("Include that object, or apply without -target and -exclude.");
     } else if (change.action == plan::Action::read) {
       perform_read(subject, ledger, *slot, config);
@@ -182,7 +192,8 @@ void perform_write(Run& run, Ledger& ledger, const Operation& operation, Diagnos
       Write(subject, ledger, operation, *slot).perform(config);
     }
   }
-  if (!subject.failed()) check_postconditions(subject, scope, slot->values().instance(slot->position));
+  if (!subject.failed())
+    check_postconditions(subject, scope, slot->values().instance(slot->position));
 }
 
 void report_import(const Subject& subject, const std::string& id) {

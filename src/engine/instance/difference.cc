@@ -35,18 +35,18 @@ std::optional<provider::ObjectReply> ask_for_plan(Subject& subject, const Value&
                                                   const Value& config,
                                                   std::string_view private_data, bool secret) {
   const schema::Block& block = subject.block();
-  provider::ObjectReply reply = subject.provider->plan(
-      {subject.type(), prior, config, schema::propose(block, prior, config), private_data,
-       subject.meta});
+  provider::ObjectReply reply =
+      subject.provider->plan({subject.type(), prior, config, schema::propose(block, prior, config),
+                              private_data, subject.meta});
   if (!subject.accept(std::move(reply.problems))) return std::nullopt;
   if (!reply.value.is_present()) {
     subject.blame_provider("invalid-plan"_code, "Provider produced invalid plan",
                            "planned no object at all.");
   } else if (!reply.legacy_type_system) {
     for (const ValueError& fault : schema::plan_faults(block, prior, config, reply.value, secret)) {
-      subject.blame_provider("invalid-plan"_code, "Provider produced invalid plan",
-                             fmt::format("planned a wrong value: {}: {}.", path_text(fault.path),
-                                         fault.message));
+      subject.blame_provider(
+          "invalid-plan"_code, "Provider produced invalid plan",
+          fmt::format("planned a wrong value: {}: {}.", path_text(fault.path), fault.message));
     }
   } else if (!prior.is_null()) {
     // The old SDK may have rewritten what was to be ignored.
@@ -93,9 +93,10 @@ Value marked_plan(const Subject& subject, const Value& planned, const Value& con
   std::vector<Path> kept = marked_paths(prior, Marks::sensitive);
   std::erase_if(kept, [&](const Path& path) {
     return std::none_of(ignored.begin(), ignored.end(), [&](const Path& start) {
-      return start.size() <= path.size() &&
-             std::equal(start.begin(), start.end(), path.begin(),
-                        [](const PathStep& a, const PathStep& b) { return known_equal(a.key, b.key); });
+      return start.size() <= path.size() && std::equal(start.begin(), start.end(), path.begin(),
+                                                       [](const PathStep& a, const PathStep& b) {
+                                                         return known_equal(a.key, b.key);
+                                                       });
     });
   });
   return mark_paths(marked, kept, Marks::sensitive);
@@ -103,7 +104,8 @@ Value marked_plan(const Subject& subject, const Value& planned, const Value& con
 
 }  // namespace
 
-std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior, const Wanted& wanted) {
+std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior,
+                                        const Wanted& wanted) {
   const Value config = wanted.config.deep_unmarked();
   if (!subject.accept(subject.provider->validate(address::Mode::managed, subject.type(), config))) {
     return std::nullopt;
@@ -121,8 +123,8 @@ std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior, co
   change.create_before_destroy = subject.node->create_before_destroy;
   if (prior.object) change.before = prior.value;
   if (kept && !planned->requires_replace.empty()) {
-    change.replace_paths =
-        changed_paths(subject, std::move(planned->requires_replace), before, planned->value, config);
+    change.replace_paths = changed_paths(subject, std::move(planned->requires_replace), before,
+                                         planned->value, config);
     if (!change.replace_paths.empty()) change.reason = plan::Reason::replace_because_cannot_update;
   }
   if (kept && wanted.forced != plan::Reason::none) change.reason = wanted.forced;
@@ -134,7 +136,8 @@ std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior, co
   if (tainted) change.reason = plan::Reason::replace_because_tainted;
 
   const bool replaced = change.reason != plan::Reason::none;
-  change.after = marked_plan(subject, planned->value, wanted.config, replaced ? nothing : change.before);
+  change.after =
+      marked_plan(subject, planned->value, wanted.config, replaced ? nothing : change.before);
   change.private_data = std::move(planned->private_data);
   if (replaced) {
     change.action =

@@ -27,9 +27,9 @@ Expansion stored_expansion(const state::Resource* stored, const config::Repetiti
 }
 
 const plan::Change* find_change(const plan::Plan& plan, const address::Instance& address) {
-  const auto found = std::partition_point(
-      plan.changes.begin(), plan.changes.end(),
-      [&](const plan::Change& change) { return change.address < address; });
+  const auto found =
+      std::partition_point(plan.changes.begin(), plan.changes.end(),
+                           [&](const plan::Change& change) { return change.address < address; });
   const bool exists =
       found != plan.changes.end() && found->address == address && found->deposed.empty();
   return exists ? &*found : nullptr;
@@ -88,8 +88,9 @@ void recall_planned(Run& run, const Node& node, const plan::Plan& plan, Diagnost
   for (const Slot& slot : expand_resource(run, node, diagnostics)) {
     const address::Instance address = slot.address();
     const plan::Change* change = find_change(plan, address);
-    slot.set(change ? change->after
-                    : stored_value(plan.prior_state.find(address), *node.declaration->schema.block));
+    slot.set(change
+                 ? change->after
+                 : stored_value(plan.prior_state.find(address), *node.declaration->schema.block));
   }
 }
 

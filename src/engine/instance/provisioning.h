@@ -11,7 +11,8 @@ void validate_provisioners(const Provisioning& provisioning, const hcl::Scope& s
 
 [[nodiscard]] bool has_provisioners(const Provisioning& provisioning, Occasion occasion);
 
-/// Runs the provisioners of an occasion in order, until one fails that must not. `scope` has `self`.
+/// Runs the provisioners of an occasion in order, until one fails that must not. `scope` has
+/// `self`.
 void run_provisioners(Subject& subject, const Provisioning& provisioning, Occasion occasion,
                       const hcl::Scope& scope);
 

@@ -25,7 +25,8 @@ std::optional<Prior> converted(Subject& subject, state::Object stored, const Val
 std::optional<Prior> upgrade(Subject& subject, const state::Object& stored) {
   if (stored.schema_version > subject.schema.version) {
     subject.diagnostics
-        .error("stored-by-newer-provider"_code, "Resource instance managed by newer provider version")
+        .error("stored-by-newer-provider"_code,
+               "Resource instance managed by newer provider version")
         .because(fmt::format("{} is stored in version {} of its schema, and the installed provider "
                              "knows only up to {}.",
                              subject.address.text(), stored.schema_version, subject.schema.version))
@@ -83,7 +84,8 @@ std::optional<Prior> adopt(Subject& subject, const std::string& id) {
   if (reply.objects.size() != 1 || reply.objects.front().type != subject.type()) {
     subject.blame_provider(
         "import-count"_code,
-        reply.objects.empty() ? "Import returned no resources" : "Multiple import states not supported",
+        reply.objects.empty() ? "Import returned no resources"
+                              : "Multiple import states not supported",
         fmt::format("gave {} objects for the id {}, and Loam adopts exactly one of the type {}.",
                     reply.objects.size(), quote(id), subject.type()));
     return std::nullopt;

@@ -51,8 +51,8 @@ bool Subject::connect(const Node& chosen, const address::InstanceKey& key) {
   provider = run.providers.configured(chosen.id, key);
   if (!provider) {
     diagnostics.error("provider-instance-missing"_code, "Provider instance not present")
-        .because(fmt::format("{} needs {}{}, which the configuration does not have.", address.text(),
-                             chosen.name(), key.text()))
+        .because(fmt::format("{} needs {}{}, which the configuration does not have.",
+                             address.text(), chosen.name(), key.text()))
         .fix("Keep the key in the provider block's for_each until its objects are destroyed.");
     return false;
   }
@@ -103,12 +103,14 @@ plan::Change Subject::blank_change() const {
           .after = nothing};
 }
 
-void report_stored_type_unknown(const std::string& address, const address::Provider& provider, const address::Resource& resource, Diagnostics& diagnostics) {
-    diagnostics.error("stored-type-unknown"_code, "Invalid resource type")
-        .because(fmt::format("The state holds {}, but {} has no type {}.", address,
-                             provider.short_text(), quote(resource.type)))
-        .fix("Install a version of the provider that has it, or forget the object with "
-             "`loam state rm`.");
+void report_stored_type_unknown(const std::string& address, const address::Provider& provider,
+                                const address::Resource& resource, Diagnostics& diagnostics) {
+  diagnostics.error("stored-type-unknown"_code, "Invalid resource type")
+      .because(fmt::format("The state holds {}, but {} has no type {}.", address,
+                           provider.short_text(), quote(resource.type)))
+      .fix(
+          "Install a version of the provider that has it, or forget the object with "
+          "`loam state rm`.");
 }
 
 Value marked_like(const schema::Block& block, const Value& value, const Value& marks_from) {
@@ -119,7 +121,8 @@ Value marked_like(const schema::Block& block, const Value& value, const Value& m
   return block.has_sensitive ? schema::mark_sensitive(block, marked) : marked;
 }
 
-state::ObjectPtr with_value(state::Object object, const schema::Schema& schema, const Value& value) {
+state::ObjectPtr with_value(state::Object object, const schema::Schema& schema,
+                            const Value& value) {
   object.schema_version = schema.version;
   object.attributes = value_to_json(value, schema.block->type);
   object.flat_attributes.clear();

@@ -55,7 +55,8 @@ class Subject {
   std::size_t earlier_errors_;
 };
 
-void report_stored_type_unknown(const std::string& address, const address::Provider& provider, const address::Resource& resource, Diagnostics& diagnostics);
+void report_stored_type_unknown(const std::string& address, const address::Provider& provider,
+                                const address::Resource& resource, Diagnostics& diagnostics);
 
 /// A value as plans and expressions see it: with the sensitive parts of `marks_from` and those
 /// that the schema names marked, and without write-only attributes.

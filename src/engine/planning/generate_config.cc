@@ -32,7 +32,8 @@ Value nested_arguments(const schema::Block& block, Nesting nesting, const Value&
   if (!value.is_present() || value.is_sensitive()) return Value::null(value.type());
   if (is_single(nesting)) return arguments_of(block, value, false);
   std::vector<Value> members;
-  for (const Value& member : value.elements()) members.push_back(arguments_of(block, member, false));
+  for (const Value& member : value.elements())
+    members.push_back(arguments_of(block, member, false));
   return value.with_elements(std::move(members));
 }
 
@@ -70,7 +71,8 @@ std::string literal_of(const Value& value) {
 
 void write_body(std::string& out, const schema::Block& block, const Value& object, bool top_level);
 
-void write_nested_attribute(std::string& out, const schema::Attribute& attribute, const Value& value) {
+void write_nested_attribute(std::string& out, const schema::Attribute& attribute,
+                            const Value& value) {
   if (is_single(attribute.nesting)) {
     out += "{\n";
     write_body(out, *attribute.nested, value, false);

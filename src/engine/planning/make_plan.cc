@@ -5,7 +5,6 @@
 #include "base/strings.h"
 #include "engine/applying/apply_order.h"
 #include "engine/planning/passes.h"
-#include "engine/planning/relevance.h"
 #include "engine/planning/removals.h"
 #include "engine/run/provider_settings.h"
 #include "engine/validation.h"
@@ -56,8 +55,9 @@ void check_selection(const Selection& selection, const Moves& moves, Diagnostics
     return;
   }
   diagnostics.warning("partial-plan"_code, "Resource targeting is in effect")
-      .because("With -target or -exclude, the plan may leave out changes that the configuration "
-               "asks for.")
+      .because(
+          "With -target or -exclude, the plan may leave out changes that the configuration "
+          "asks for.")
       .fix("Follow it with a full plan.");
 }
 
@@ -102,13 +102,13 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
 
   plan.previous_state = stored;
   plan.prior_state = stored;
+  plan.prior_state.checks.clear();  // They are worked out afresh.
   const Pass pass{context, *program, providers, options, selection, moves, stored, plan};
   if (options.mode == plan::Mode::destroy) {
     plan_to_destroy(pass, diagnostics);
   } else {
     plan_configuration(pass, diagnostics);
   }
-  plan.relevant_attributes = relevant_attributes(*program, plan);
   if (!diagnostics.has_errors()) check_apply_order(*program, plan, diagnostics);
 }
 

@@ -93,7 +93,8 @@ std::vector<Statement> implied_statements(const Program& program, const state::S
     if (repetition.for_each || !seen.emplace(&site, lone).second) return;
     address::Target first = lone;
     (lone.resource ? first.key : first.module.steps.back().key) = address::InstanceKey(0);
-    implied.push_back(repetition.count ? Statement{&site, lone, first} : Statement{&site, first, lone});
+    implied.push_back(repetition.count ? Statement{&site, lone, first}
+                                       : Statement{&site, first, lone});
   };
   const auto may_move = [](const address::InstanceKey& key, const config::Repetition& repetition) {
     return repetition.count ? key.is_none() : key == address::InstanceKey(0);
@@ -110,7 +111,8 @@ std::vector<Statement> implied_statements(const Program& program, const state::S
     const Declaration* block = site ? site->facts->find(address.resource.text()) : nullptr;
     if (!block || !block->resource) continue;
     const config::Repetition& repetition = block->resource->repetition;
-    if (resource.instances.contains(repetition.count ? address::InstanceKey() : address::InstanceKey(0))) {
+    if (resource.instances.contains(repetition.count ? address::InstanceKey()
+                                                     : address::InstanceKey(0))) {
       imply(*site, {.resource = address.resource}, repetition);
     }
   }
@@ -197,7 +199,8 @@ void Moves::sort_statements(Diagnostics& diagnostics) {
     std::string steps = "These blocks chase each other, so objects have nowhere to end:\n";
     for (const TaskId id : cycle) {
       const Statement& each = statements_[id];
-      steps += fmt::format("\n  {}: {} to {}", each.range.place(), each.from.text(), each.to.text());
+      steps +=
+          fmt::format("\n  {}: {} to {}", each.range.place(), each.from.text(), each.to.text());
     }
     diagnostics.error("move-cycle"_code, "Cyclic dependency in move statements")
         .because(std::move(steps))
@@ -228,7 +231,8 @@ void Moves::carry_out(const Statement& statement, state::State& state) {
     for (const auto& [key, instance] : resource.instances) {
       if (one_instance && key != statement.from.key) continue;
       const address::Instance from{address.module, address.resource, key};
-      const address::Instance to{moved->module, moved->resource, one_instance ? statement.to.key : key};
+      const address::Instance to{moved->module, moved->resource,
+                                 one_instance ? statement.to.key : key};
       const bool taken = one_instance              ? state.find(to) != nullptr
                          : statement.from.resource ? state.resources.contains(*moved)
                                                    : holds_resources(state, moved->module);
@@ -248,9 +252,10 @@ void Moves::apply(state::State& state, Diagnostics& diagnostics) {
   for (const Statement& statement : implied) carry_out(statement, state);
   if (blocked_.empty()) return;
   diagnostics.warning("move-blocked"_code, "Unresolved resource instance address changes")
-      .because("Other objects are at these destinations already, so the ones that were to move "
-               "will be destroyed:\n\n" +
-               join(blocked_, "\n"))
+      .because(
+          "Other objects are at these destinations already, so the ones that were to move "
+          "will be destroyed:\n\n" +
+          join(blocked_, "\n"))
       .fix("If that is not what you want, sort them out with `loam state mv` and `loam state rm`.");
 }
 

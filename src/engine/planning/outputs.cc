@@ -14,8 +14,8 @@ plan::OutputChange output_change(const config::Output& output, const Value& valu
                             .before = stored ? stored->value : Value(),
                             .after = value.deep_unmarked(),
                             .sensitive = output.sensitive || (stored && stored->sensitive)};
-  const bool same = stored && stored->sensitive == output.sensitive &&
-                    known_equal(change.before, change.after);
+  const bool same =
+      stored && stored->sensitive == output.sensitive && known_equal(change.before, change.after);
   if (same || (change.before.is_null() && change.after.is_null())) {
     change.action = plan::Action::no_op;
   } else if (!stored) {

@@ -4,6 +4,7 @@
 #include "engine/planning/outputs.h"
 #include "engine/planning/passes.h"
 #include "engine/planning/planning.h"
+#include "engine/planning/relevance.h"
 #include "engine/run/named_values.h"
 #include "engine/run/provider_settings.h"
 
@@ -19,8 +20,14 @@ class ConfigurationPass {
              {.variables = pass.options.variables,
               .plan_timestamp = pass.plan.timestamp,
               .conditions_only_warn = pass.options.mode != plan::Mode::normal}),
-        planning_{run_,       pass.options,     pass.selection, pass.stored,
-                  pass.moves, Draft(pass.plan), {},             std::vector<std::atomic<bool>>(program_.nodes.size())},
+        planning_{run_,
+                  pass.options,
+                  pass.selection,
+                  pass.stored,
+                  pass.moves,
+                  Draft(pass.plan),
+                  {},
+                  std::vector<std::atomic<bool>>(program_.nodes.size())},
         graph_(pass.program.graph),
         chosen_(pass.selection.nodes()),
         stored_by_node_(program_.nodes.size()) {}
@@ -35,6 +42,8 @@ class ConfigurationPass {
     planning_.draft.finish();
     plan_outputs(run_, done, pass_.selection.is_partial(), pass_.plan);
     pass_.plan.checks = run_.checks.results();
+    if (pass_.options.mode != plan::Mode::destroy)
+      pass_.plan.relevant_attributes = relevant_attributes(run_, done, pass_.plan);
     if (diagnostics.has_errors()) return;
     planning_.imports.check_all_used(run_, done, diagnostics);
     pass_.moves.check_sources_are_gone(run_, diagnostics);
@@ -120,8 +129,9 @@ class ConfigurationPass {
       if (shape_of(node->declaration->resource->repetition) == Expansion::Shape::single) continue;
       diagnostics
           .warning("replace-needs-key"_code, "Incompletely-matched force-replace resource instance")
-          .because(fmt::format("{} has count or for_each, so -replace matches none of its instances.",
-                               requested.text()))
+          .because(
+              fmt::format("{} has count or for_each, so -replace matches none of its instances.",
+                          requested.text()))
           .fix("Give -replace once for each instance, with its key.");
     }
   }

@@ -5,6 +5,7 @@
 #include "engine/instance/recall.h"
 #include "engine/planning/passes.h"
 #include "engine/planning/planning.h"
+#include "engine/planning/relevance.h"
 #include "engine/planning/removals.h"
 
 namespace loam::engine {
@@ -49,13 +50,16 @@ std::vector<StoredObject> doomed_objects(const Pass& pass) {
       const state::Dependencies& stored = objects[index].object->dependencies;
       const std::vector<std::string> self = {address.config().text()};
       const std::vector<std::string>& needs = stored ? *stored : none;
-      const auto is_spreading = [&](const auto& name) { return spreading.contains(name, address.module); };
+      const auto is_spreading = [&](const auto& name) {
+        return spreading.contains(name, address.module);
+      };
       if (selection.names(address) != targeted &&
           std::ranges::none_of(targeted ? needs : self, is_spreading)) {
         continue;
       }
       reached[index] = grew = true;
-      for (const std::string& name : targeted ? self : needs) spreading.insert(name, address.module);
+      for (const std::string& name : targeted ? self : needs)
+        spreading.insert(name, address.module);
     }
   }
   std::vector<StoredObject> doomed;
@@ -80,11 +84,11 @@ void plan_doomed(Run& run, Draft& draft, const StoredObject& doomed, bool refres
   const ValueResult known = refreshed ? state::decode_object(*doomed.object, subject.block().type)
                                       : ValueResult(ValueError{});
   const std::optional<Prior> prior =
-      known ? Prior{doomed.object, *known}
-            : upgrade(subject, *doomed.object);
+      known ? Prior{doomed.object, *known} : upgrade(subject, *doomed.object);
   if (!prior) return;
   if (!known) draft.set_prior(subject, prior->object);
-  const Removal removal = doomed.node ? Removal{} : find_removal(run.program, doomed.address.config());
+  const Removal removal =
+      doomed.node ? Removal{} : find_removal(run.program, doomed.address.config());
   if (removal.block && !removal.block->destroy) {
     change->action = plan::Action::forget;
     change->before = prior->value;
@@ -148,6 +152,8 @@ void plan_destruction(const Pass& pass, bool refreshed, Diagnostics& diagnostics
   draft.finish();
   plan_output_removal(pass, doomed);
   pass.plan.checks = run.checks.results();
+  pass.plan.relevant_attributes =
+      relevant_attributes(run, std::vector<bool>(node_count), pass.plan);
 }
 
 }  // namespace loam::engine

@@ -41,7 +41,8 @@ void plan_leftover(Planning& planning, const StoredObject& leftover, Diagnostics
   planning.draft.set_prior(subject, prior->object);
   if (!planning.plans_changes()) return;
 
-  const Removal removal = leftover.node ? Removal{} : find_removal(program, leftover.address.config());
+  const Removal removal =
+      leftover.node ? Removal{} : find_removal(program, leftover.address.config());
   std::optional<plan::Change> change = subject.blank_change();  // If it has vanished by itself.
   if (prior->object && removal.block && !removal.block->destroy) {
     change->action = plan::Action::forget;

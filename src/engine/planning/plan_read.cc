@@ -56,9 +56,9 @@ void plan_data_source(Planning& planning, Subject& subject, const Slot& slot, bo
   } else {
     const std::optional<Value> result = read_for_check(subject, *slot.frame, config);
     planning.draft.set_prior(subject, result ? with_value({}, subject.schema, *result) : nullptr);
-    slot.set(result ? *result : deferred());
-    if (!result) return;
-    plan_later_read(planning, subject, *result, plan::Reason::read_because_check_nested);
+    const Value expected = result ? *result : deferred();
+    slot.set(expected);
+    plan_later_read(planning, subject, expected, plan::Reason::read_because_check_nested);
   }
   check_postconditions(subject, scope, slot.values().instance(slot.position));
 }

@@ -49,16 +49,18 @@ std::optional<Prior> load_prior(Planning& planning, Subject& subject, const stat
   const std::optional<address::Instance> origin = planning.moved_from(subject.address);
   const bool changes_type = origin && origin->resource.type != subject.type();
   const std::optional<Prior> previous =
-      changes_type ? change_type(subject, stored,
-                                 planning.stored.resources.at(subject.address.whole()).provider.provider,
-                                 origin->resource.type)
-                   : upgrade(subject, stored);
+      changes_type
+          ? change_type(subject, stored,
+                        planning.stored.resources.at(subject.address.whole()).provider.provider,
+                        origin->resource.type)
+          : upgrade(subject, stored);
   if (!previous) return std::nullopt;
   planning.draft.set_previous(subject, previous->object);
 
   std::optional<Prior> prior = planning.options.refresh ? refresh(subject, *previous) : previous;
   if (!prior) return std::nullopt;
-  const bool drifted = prior->object != previous->object && !known_equal(prior->value, previous->value);
+  const bool drifted =
+      prior->object != previous->object && !known_equal(prior->value, previous->value);
   if (subject.deposed.empty() && (drifted || origin)) {
     plan::Change drift = subject.blank_change();
     drift.moved_from = origin;

@@ -24,7 +24,8 @@ class RelevanceSearch {
     for (const hcl::Traversal* traversal : uses.traversals) {
       const auto link = site.facts->links.find(traversal);
       if (link == site.facts->links.end() || !link->second.target) continue;
-      if (seen_.emplace(traversal, module).second) pending_.push_back({&site, module, &link->second});
+      if (seen_.emplace(traversal, module).second)
+        pending_.push_back({&site, module, &link->second});
     }
   }
 
@@ -38,8 +39,8 @@ class RelevanceSearch {
 
   /// Of the whole body, or of one argument or type of block. `each` and `count` lead on to the
   /// expression that decides the instances.
-  void add_body(const Site& site, const address::ModuleInstance& module, const Declaration& resource,
-                std::string_view part) {
+  void add_body(const Site& site, const address::ModuleInstance& module,
+                const Declaration& resource, std::string_view part) {
     if (!resource.schema || resource.generated) return;
     hcl::Uses narrowed;
     if (!part.empty()) collect_part(resource, part, narrowed);
@@ -101,7 +102,8 @@ class RelevanceSearch {
     const Site& child = *use.site->children[use.link->target->slot];
     const address::ModuleInstance module = use.module.child(reference.name, reference.key);
     for (const auto& [name, output] : child.config->module->outputs) {
-      if (reference.output.empty() || reference.output == name) add(child, module, output.expression);
+      if (reference.output.empty() || reference.output == name)
+        add(child, module, output.expression);
     }
   }
 
@@ -122,8 +124,10 @@ class RelevanceSearch {
 
 }  // namespace
 
-std::vector<plan::RelevantAttribute> relevant_attributes(const Program& program,
+std::vector<plan::RelevantAttribute> relevant_attributes(Run& run,
+                                                         const std::vector<bool>& evaluated,
                                                          const plan::Plan& plan) {
+  const Program& program = run.program;
   RelevanceSearch search;
   const address::Instance* last = nullptr;
   for (const plan::Change& change : plan.changes) {
@@ -140,6 +144,14 @@ std::vector<plan::RelevantAttribute> relevant_attributes(const Program& program,
     const auto output = outputs.find(change.name);
     if (change.action == plan::Action::no_op || output == outputs.end()) continue;
     search.add(program.root(), {}, output->second.expression);
+  }
+  // The outputs of other modules are not stored, so each counts as new.
+  for (const Node& node : program.nodes) {
+    if (!node.declaration->output || !node.site->parent || !evaluated[node.id]) continue;
+    for (const Frame& frame : run.frames(*node.site)) {
+      if (frame.values[node.declaration->slot].is_null()) continue;
+      search.add(*node.site, frame.address, node.declaration->output->expression);
+    }
   }
   return search.finish();
 }

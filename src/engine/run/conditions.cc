@@ -60,14 +60,15 @@ void check_rule(const Checked& checked, RuleKind kind, const config::Condition& 
   Run& run = checked.run;
   const bool is_variable = kind == RuleKind::variable_validation;
   Diagnostics problems;
-  const Value result = evaluate_part(
-      *rule.condition, Type::boolean(),
-      is_variable ? "Invalid variable validation result" : "Invalid condition result", scope,
-      problems);
+  const Value result =
+      evaluate_part(*rule.condition, Type::boolean(),
+                    is_variable ? "Invalid variable validation result" : "Invalid condition result",
+                    scope, problems);
   const Value message =
       evaluate_part(*rule.error_message, Type::string(), "Invalid error message", scope, problems);
   CheckStatus status = result.is_true() ? CheckStatus::pass : CheckStatus::fail;
-  if (!result.is_known()) status = problems.has_errors() ? CheckStatus::error : CheckStatus::unknown;
+  if (!result.is_known())
+    status = problems.has_errors() ? CheckStatus::error : CheckStatus::unknown;
   if (status == CheckStatus::unknown && kind == RuleKind::check_assertion &&
       run.phase() == Phase::plan) {
     problems.warning("check-unknown"_code, "Check block assertion known after apply")

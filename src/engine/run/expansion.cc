@@ -24,9 +24,17 @@ class RepetitionArgument {
   }
 
   Expansion count() {
+    if (!failed_ && !convert(value_, Type::number())) {
+      fault("count-type"_code, "Incorrect value type")
+          .because(fmt::format("count must be a number, and this {} is none.",
+                               value_.type().friendly_name()))
+          .fix("Use length(…) for a collection, or a conditional such as var.on ? 1 : 0.");
+      return {};
+    }
     if (!convert_to(Type::number(), "a whole number")) return {};
     const std::optional<std::int64_t> count = value_.as_number().to_int64();
-    if (!count || *count < 0) return refuse("must be a whole number, zero or more", "Round it, or use max(0, …).");
+    if (!count || *count < 0)
+      return refuse("must be a whole number, zero or more", "Round it, or use max(0, …).");
     if (!within_limit(static_cast<std::size_t>(*count))) return {};
     Expansion expansion{Shape::count};
     expansion.instances.reserve(static_cast<std::size_t>(*count));
@@ -49,8 +57,9 @@ class RepetitionArgument {
     const Type type = value_.type();
     const bool is_list = lists_allowed && type.is_sequence() && !type.is(TypeKind::set);
     if (!type.is_keyed() && !type.is(TypeKind::set) && !type.is_dynamic() && !is_list) {
-      return refuse(fmt::format("must be a map or a set of strings, not a {}", type.friendly_name()),
-                    "Wrap a list in toset(…), or build a map with a for expression.");
+      return refuse(
+          fmt::format("must be a map or a set of strings, not a {}", type.friendly_name()),
+          "Wrap a list in toset(…), or build a map with a for expression.");
     }
     if (value_.is_null()) return refuse("is null", "Use {} for no instances.");
     if (!value_.is_known()) return refuse_unknown();
@@ -59,8 +68,9 @@ class RepetitionArgument {
     Expansion expansion{is_list ? Shape::count : Shape::for_each};
     expansion.instances.reserve(value_.size());
     for (std::size_t index = 0; index < value_.size(); ++index) {
-      expansion.instances.push_back({is_list ? address::InstanceKey(static_cast<std::int64_t>(index))
-                                             : address::InstanceKey(std::string(value_.key(index))),
+      expansion.instances.push_back({is_list
+                                         ? address::InstanceKey(static_cast<std::int64_t>(index))
+                                         : address::InstanceKey(std::string(value_.key(index))),
                                      value_.elements()[index]});
     }
     return expansion;
@@ -69,9 +79,8 @@ class RepetitionArgument {
  private:
   Expansion from_set() {
     const Type element = value_.type().element();
-    const char* const summary = "Invalid for_each set argument";
     if (value_.size() != 0 && !element.is(TypeKind::string) && !element.is_dynamic()) {
-      fault("for-each-set"_code, summary)
+      fault("for-each-set"_code, summary())
           .because(fmt::format("A set must hold strings, and this one holds a {}.",
                                element.friendly_name()))
           .fix("Build a map with a for expression, giving each element a string key.");
@@ -81,7 +90,7 @@ class RepetitionArgument {
     Expansion expansion{Shape::for_each};
     for (const Value& key : value_.elements()) {
       if (key.is_null()) {
-        fault("for-each-set"_code, summary)
+        fault("for-each-set"_code, summary())
             .because("The set holds a null, which cannot be a key.")
             .fix("Remove it with compact(…).");
         return {};
@@ -146,8 +155,9 @@ class RepetitionArgument {
         .because(fmt::format("Which instances exist must be known while planning, but {} depends "
                              "on a value that is known only after apply.",
                              name_))
-        .fix("Compute it from values in the configuration, or first apply what it depends on "
-             "with -target.")
+        .fix(
+            "Compute it from values in the configuration, or first apply what it depends on "
+            "with -target.")
         .caused_by_unknown = true;
     return {};
   }

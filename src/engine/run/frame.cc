@@ -51,7 +51,8 @@ Value Frame::outputs() const {
   std::vector<Value::Entry> entries;
   for (const Declaration& declaration : site.facts->declarations) {
     if (declaration.kind > NodeKind::output) break;
-    if (declaration.output) entries.emplace_back(declaration.output->name, values[declaration.slot]);
+    if (declaration.output)
+      entries.emplace_back(declaration.output->name, values[declaration.slot]);
   }
   return Value::object(std::move(entries));
 }

@@ -40,7 +40,7 @@ struct Frame;
 
 struct CallValues {
   Expansion expansion;
-  std::vector<Frame*> frames;  // One for each instance.
+  std::vector<Frame*> frames;      // One for each instance.
   Value whole = Value::unknown();  // Set when everything in the module has finished.
 };
 

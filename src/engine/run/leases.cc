@@ -60,8 +60,8 @@ void Leases::close_all(Diagnostics& diagnostics) {
   for (; !open_.empty(); open_.pop_back()) {
     const Lease& lease = open_.back();
     events_.report({event::Kind::close_start, lease.address});
-    add_lease_problems(lease, lease.provider->close(lease.address.resource.type, lease.private_data),
-                       diagnostics);
+    add_lease_problems(
+        lease, lease.provider->close(lease.address.resource.type, lease.private_data), diagnostics);
     events_.report({event::Kind::close_complete, lease.address});
   }
 }

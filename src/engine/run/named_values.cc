@@ -60,7 +60,7 @@ void evaluate_output(Run& run, const Node& node, Frame& frame, Diagnostics& diag
   Value value = hcl::evaluate(*output.expression, scope, diagnostics);
   if (!output.ephemeral && has(value.deep_marks(), Marks::ephemeral)) {
     diagnostics.error("ephemeral-output"_code, "Output does not allow ephemeral value")
-        .at(output.range)
+        .at(hcl::range_of(*output.expression))
         .because("The output may be stored, and its value must not be.")
         .fix(frame.parent ? "Set ephemeral = true on the output."
                           : "Leave the ephemeral part out with ephemeralasnull(…).");

@@ -58,7 +58,8 @@ void validate_provider(Run& run, const Node& node, Diagnostics& diagnostics) {
   const Value settings = declaration.body.decoder.evaluate(scope, diagnostics);
   if (diagnostics.has_errors()) return;
   if (auto* process = run.providers.any(node.provider_config.provider, diagnostics)) {
-    place_settings_problems(node, process->validate_settings(settings.deep_unmarked()), diagnostics);
+    place_settings_problems(node, process->validate_settings(settings.deep_unmarked()),
+                            diagnostics);
   }
 }
 
@@ -71,13 +72,14 @@ Parts configure_provider(Run& run, const Node& node, Diagnostics& diagnostics) {
   const Frame& frame = frame_of_provider(run, node);
   Expansion expansion = expand_in(run, frame, {.for_each = block->for_each}, diagnostics);
   const std::size_t count = expansion.instances.size();
-  return {count, [&run, &node, expansion = std::move(expansion)](std::size_t part,
-                                                                 Diagnostics& problems) {
+  return {count,
+          [&run, &node, expansion = std::move(expansion)](std::size_t part, Diagnostics& problems) {
             configure_instance(run, node, expansion.instances[part], problems);
           }};
 }
 
-void prepare_providers(const Program& program, const std::vector<bool>& chosen, ProviderPool& pool) {
+void prepare_providers(const Program& program, const std::vector<bool>& chosen,
+                       ProviderPool& pool) {
   std::map<address::Provider, std::size_t> wanted;
   for (const Node& node : program.nodes) {
     if (node.kind() != NodeKind::provider || !chosen[node.id]) continue;

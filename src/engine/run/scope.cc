@@ -61,7 +61,8 @@ hcl::Resolved ModuleScope::follow(const Link& link) const {
     case Kind::self: return {self_, reference.steps};
     case Kind::engine: break;
   }
-  if (reference.name == "workspace") return {Value::string(run_.context.workspace), reference.steps};
+  if (reference.name == "workspace")
+    return {Value::string(run_.context.workspace), reference.steps};
   return {Value::boolean(run_.phase() == Phase::apply).marked(Marks::ephemeral), reference.steps};
 }
 
