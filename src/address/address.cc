@@ -46,7 +46,7 @@ ModulePath ModulePath::child(std::string call) const {
 
 std::string ModulePath::text() const {
   std::string out;
-  for (const std::string& call : calls) out = inside(std::move(out), "module.") + call;
+  for (const std::string& call : calls) out.append(out.empty() ? "module." : ".module.") += call;
   return out;
 }
 
@@ -66,7 +66,7 @@ ModulePath ModuleInstance::path() const {
 std::string ModuleInstance::text() const {
   std::string out;
   for (const ModuleStep& step : steps) {
-    out = inside(std::move(out), "module.") + step.call + step.key.text();
+    out.append(out.empty() ? "module." : ".module.").append(step.call) += step.key.text();
   }
   return out;
 }

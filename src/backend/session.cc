@@ -34,8 +34,11 @@ class Session::Implementation {
                     JournalOwner{selection_.type, selection_.workspace, name_, *lock_id},
                     backup_path());
 
-    const auto found = may_write() ? journal_.adopt() : journal_.peek();
-    if (!(found ? load_beside(*found, diagnostics) : load(storage_->read(), name_, diagnostics))) {
+    // Without the lock, a first try can meet a write that began after it looked for a journal.
+    Diagnostics first_try;
+    if (!may_write() && load_stored(first_try)) {
+      diagnostics.append(std::move(first_try));
+    } else if (!load_stored(diagnostics)) {
       return false;
     }
     const std::string input = storage_->files().input;
@@ -126,8 +129,14 @@ class Session::Implementation {
   bool load(std::string bytes, const std::string& name, Diagnostics& diagnostics) {
     has_state_ = !bytes.empty();
     auto read = state::read_state(std::move(bytes), name, diagnostics);
-    if (read) state_ = *std::move(read);
-    return read.has_value();
+    if (!read) return false;
+    state_ = *std::move(read);
+    return true;
+  }
+
+  bool load_stored(Diagnostics& diagnostics) {
+    const auto found = may_write() ? journal_.adopt() : journal_.peek();
+    return found ? load_beside(*found, diagnostics) : load(storage_->read(), name_, diagnostics);
   }
 
   /// Reads the state where there is a journal too.

@@ -59,8 +59,8 @@ std::optional<std::string> read_file_if_present(const std::string& path) {
 std::string read_all(int fd, std::string_view name, std::size_t limit) {
   struct stat status{};
   const bool sized = ::fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-  // One spare byte lets the read that finds the end happen without growing the buffer.
-  const std::size_t expected = sized ? static_cast<std::size_t>(status.st_size) + 1 : 4096;
+  // Spare bytes save growing the buffer for the read that finds the end, or for a parser's padding.
+  const std::size_t expected = sized ? static_cast<std::size_t>(status.st_size) + 128 : 4096;
   std::string bytes(std::min(expected, limit), '\0');
   std::size_t used = 0;
   while (used < limit) {
