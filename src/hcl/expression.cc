@@ -7,10 +7,10 @@ namespace loam::hcl {
 namespace {
 
 /// Where only the shape counts, a JSON string holds an expression in native syntax.
-const Expression& native_shape(const Expression& expression) {
-  if (expression.kind != NodeKind::json_string) return expression;
+const Expression* native_shape(const Expression& expression) {
+  if (expression.kind != NodeKind::json_string) return &expression;
   const Embedded& code = expression.as<JsonStringNode>().as_code();
-  return code.diagnostics.has_errors() ? expression : *code.expression;
+  return code.diagnostics.has_errors() ? &expression : code.expression;
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ void collect_uses(const Expression& expression, Uses& uses) {
 }
 
 const Traversal* as_traversal(const Expression& expression) {
-  const Expression& shape = native_shape(expression);
+  const Expression& shape = *native_shape(expression);
   return shape.kind == NodeKind::reference ? &shape.as<ReferenceNode>().traversal : nullptr;
 }
 
@@ -48,18 +48,19 @@ std::optional<std::vector<Pair>> as_map(const Expression& expression) {
 }
 
 std::optional<StaticCall> as_call(const Expression& expression) {
-  const Expression& shape = native_shape(expression);
+  const Expression& shape = *native_shape(expression);
   if (shape.kind != NodeKind::call) return std::nullopt;
   const auto& node = shape.as<CallNode>();
   return StaticCall{node.name, node.name_range, node.arguments};
 }
 
 std::optional<std::vector<AccessStep>> as_access(const Expression& expression) {
-  const Expression& shape = native_shape(expression);
+  const Expression& shape = *native_shape(expression);
   const auto* access = shape.kind == NodeKind::access ? &shape.as<AccessNode>() : nullptr;
   const Traversal* start = as_traversal(access != nullptr ? *access->source : shape);
   if (start == nullptr) return std::nullopt;
   std::vector<AccessStep> steps;
+  steps.reserve(start->steps.size());
   for (const Step& step : start->steps) steps.push_back({step});
   if (access == nullptr) return steps;
   for (const Suffix& suffix : access->suffixes) {

@@ -74,6 +74,7 @@ Range start_of(const Expression& expression) {
   switch (expression.kind) {
     case NodeKind::quoted:
       if (range.end - range.begin < 2 || !range.text().starts_with('"')) return range;
+      if (range.end - range.begin == 2) return {range.file, range.end, range.end};
       return {range.file, range.begin + 1, range.end - 1};
     case NodeKind::access: return start_of_access(expression.as<AccessNode>());
     case NodeKind::parentheses: return start_of(*expression.as<WrapperNode>().inner);

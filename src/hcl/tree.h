@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <memory_resource>
 #include <new>
 #include <optional>
@@ -65,12 +66,15 @@ struct ReferenceNode : Expression {
   std::optional<std::uint32_t> slot;
 };
 
+class SplatMemo;
+
 struct Suffix {
   enum class Kind : std::uint8_t { step, computed_index, splat };
   Kind kind = Kind::step;
   Step step;                        // Its range serves every kind.
   const Expression* key = nullptr;  // Of a computed index.
   std::size_t reach = 0;  // How many of the next suffixes a splat applies to each element.
+  std::shared_ptr<SplatMemo> memo;  // Of a splat that depends on nothing but its source.
 };
 
 /// Attributes, indexes and splats after any term. Flat, so that a long run needs no recursion.

@@ -95,6 +95,29 @@ TEST(Evaluate, AttributesIndexesAndSplats) {
   });
 }
 
+TEST(Evaluate, ASplatOfTheSameListIsWorkedOutOnce) {
+  Diagnostics diagnostics;
+  const hcl::File file = hcl::parse_expression(source("all[*].id"), diagnostics);
+  const auto splat = [&](const Value& all) {
+    Names names;
+    names.bind("all", all);
+    return hcl::evaluate(*file.expression, names, diagnostics);
+  };
+  const auto many = [](const char* name, int id) {
+    return Value::tuple(std::vector(50, Value::object({{name, Value::integer(id)}})));
+  };
+  const Value ones = many("id", 1);
+  const Value first = splat(ones);
+  EXPECT_EQ(splat(ones).elements().data(), first.elements().data());
+  EXPECT_TRUE(splat(ones.marked(Marks::sensitive)).is_sensitive());
+  EXPECT_EQ(sketch(splat(many("id", 2)).at(0)), "2");
+
+  const Value wrong = many("name", 3);
+  EXPECT_FALSE(splat(wrong).is_known());
+  EXPECT_FALSE(splat(wrong).is_known());
+  EXPECT_EQ(diagnostics.size(), 100);
+}
+
 TEST(Evaluate, Objects) {
   expect_outcomes({
       {"{ z = v.list[0], a = 1, z = u.num }", "{a = 1, z = ?number}"},

@@ -1,17 +1,18 @@
 #include "hcl/eval/evaluator.h"
 #include "hcl/eval/member.h"
+#include "hcl/eval/splat_memo.h"
 
 namespace loam::hcl {
 
 std::optional<Value> Evaluator::take_step(const Value& container, const Step& step,
-                                          const Expression& node) {
+                                          const Expression* shown) {
   std::optional<Value> found = member(container, step, nullptr);
   if (found) return found;
   ++report_.errors;
   if (!explains()) return std::nullopt;
-  const Step shown{{step.step.kind, step.step.key.marked(hidden_)}, step.range};
-  found = member(container.marked(hidden_), shown, report_.diagnostics);
-  std::prev(report_.diagnostics->end())->values = involved_values(node);
+  const Step guarded{{step.step.kind, step.step.key.marked(hidden_)}, step.range};
+  found = member(container.marked(hidden_), guarded, report_.diagnostics);
+  if (shown != nullptr) std::prev(report_.diagnostics->end())->values = involved_values(*shown);
   return found;
 }
 
@@ -25,7 +26,7 @@ Value Evaluator::reference(const ReferenceNode& node) {
     if (!problems.empty()) receive(std::move(problems));
   }
   for (; found.steps < node.traversal.steps.size(); ++found.steps) {
-    std::optional<Value> next = take_step(found.value, node.traversal.steps[found.steps], node);
+    std::optional<Value> next = take_step(found.value, node.traversal.steps[found.steps], &node);
     if (!next) return Value::unknown();
     found.value = std::move(*next);
   }
@@ -39,13 +40,15 @@ Value Evaluator::access(const AccessNode& node) {
 Value Evaluator::follow(Value value, std::span<const Suffix> suffixes, const AccessNode& node) {
   for (std::size_t i = 0; i < suffixes.size(); i += 1 + suffixes[i].reach) {
     const Suffix& suffix = suffixes[i];
+    const bool in_splat = suffixes.data() != node.suffixes.data();
+    const Expression* shown = in_splat ? suffix.key : &node;
     std::optional<Value> next;
     if (suffix.kind == Suffix::Kind::splat) {
       next = splat(value, suffix, node);
     } else if (suffix.key != nullptr) {
-      next = take_step(value, {PathStep::index(evaluate(*suffix.key)), suffix.step.range}, node);
+      next = take_step(value, {PathStep::index(evaluate(*suffix.key)), suffix.step.range}, shown);
     } else {
-      next = take_step(value, suffix.step, node);
+      next = take_step(value, suffix.step, shown);
     }
     value = next ? std::move(*next) : Value::unknown();
   }
@@ -75,6 +78,17 @@ Value Evaluator::splat(const Value& source, const Suffix& marker, const AccessNo
     return Value::list(splat_unknown(source, each, node).type().element(), {}).marked(marks);
   }
 
+  if (!marker.memo || source.size() < SplatMemo::worthwhile_size)
+    return splat_elements(source, each, node);
+  if (std::optional<Value> remembered = marker.memo->recall(source)) return std::move(*remembered);
+  Value result = splat_elements(source, each, node);
+  if (result.is_known()) marker.memo->keep(source, result);  // After an error it is unknown.
+  return result;
+}
+
+Value Evaluator::splat_elements(const Value& source, std::span<const Suffix> each,
+                                const AccessNode& node) {
+  const Marks marks = source.marks();
   const std::size_t errors = report_.errors;
   std::vector<Value> results;
   results.reserve(source.size());
@@ -84,8 +98,13 @@ Value Evaluator::splat(const Value& source, const Suffix& marker, const AccessNo
     if (report_.errors - errors >= error_limit) break;
   }
   hidden_ = outer;
-  if (!spend({.elements = results.size()}, node) || report_.errors != errors) {
-    return Value::unknown();
+  if (!spend({.elements = results.size()}, node)) return Value::unknown();
+  if (report_.errors != errors) {
+    // A conditional still needs the type of a result that it does not take.
+    const Report loud = std::exchange(report_, {});
+    const Type type = splat_unknown(source, each, node).type();
+    report_ = loud;
+    return Value::unknown(type);
   }
   if (source.is(TypeKind::tuple) || !share_type(results)) {
     return Value::tuple(std::move(results)).marked(marks);

@@ -22,6 +22,10 @@ const Expression& source_of_argument(const CallNode& node, std::size_t index) {
                                 : *node.arguments[std::min(index, node.arguments.size() - 1)];
 }
 
+Range argument_place(const CallNode& node, const Expression& source) {
+  return node.expands_last && &source == node.arguments.back() ? source.range : start_of(source);
+}
+
 std::string as_sentence(std::string text) {
   if (!text.ends_with('.') && !text.ends_with('?')) text += '.';
   return text;
@@ -86,9 +90,10 @@ bool Evaluator::check_count(const CallNode& node, const Function& function, std:
   const std::size_t wanted = function.parameters.size();
   if (count == wanted || (count > wanted && function.variadic)) return true;
   const bool few = count < wanted;
+  const Expression& extra = source_of_argument(node, wanted);
   fail("wrong-argument-count"_code,
        few ? "Not enough function arguments" : "Too many function arguments", node)
-      .at(few ? last_byte(node.range) : start_of(source_of_argument(node, wanted)))
+      .at(few ? last_byte(node.range) : argument_place(node, extra))
       .within(node.range)
       .because(fmt::format("The function takes {}{} argument{}, and this call has {}.",
                            function.variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s",
@@ -102,7 +107,7 @@ void Evaluator::fail_argument(const CallNode& node, const Function& function, st
   const Expression& source = source_of_argument(node, index);
   const bool named = index < function.parameters.size() || function.variadic;
   fail("invalid-function-argument"_code, "Invalid function argument", source)
-      .at(start_of(source))
+      .at(argument_place(node, source))
       .within(node.range)
       .because(
           as_sentence(fmt::format("The argument \"{}\" of {} is not valid: {}",

@@ -32,7 +32,7 @@ Value Evaluator::computed_key_object(const ObjectNode& node) {
   Marks marks = Marks::none;
   bool known = true;
   for (const Pair& item : node.items) {
-    const std::optional<Value> key = object_key(*item.key, node.json);
+    const std::optional<Value> key = object_key(item, node.json);
     Value value = evaluate(*item.value);
     if (!key || !key->is_known()) {
       known = false;
@@ -48,7 +48,8 @@ Value Evaluator::computed_key_object(const ObjectNode& node) {
   return known ? Value::object(std::move(entries)).marked(marks) : Value::unknown();
 }
 
-std::optional<Value> Evaluator::object_key(const Expression& key, bool json) {
+std::optional<Value> Evaluator::object_key(const Pair& item, bool json) {
+  const Expression& key = *item.key;
   if (!key.is_constant && key.kind == NodeKind::reference) {
     fail("ambiguous-key"_code, "Ambiguous attribute key", key)
         .because("A key with dots could be a name or a reference.")
@@ -63,6 +64,7 @@ std::optional<Value> Evaluator::object_key(const Expression& key, bool json) {
        : value.is_null() ? "Null value as key"
                          : "Incorrect key type",
        key)
+      .at(value.is_null() && !json ? item.value->range : key.range)
       .because(fmt::format("A key must be a string, and this is {}.", kind_in_words(value)))
       .fix("Give a string, a number or a bool.");
   return std::nullopt;

@@ -62,9 +62,11 @@ class Evaluator {
   // access.cc
   Value reference(const ReferenceNode& node);
   Value access(const AccessNode& node);
-  std::optional<Value> take_step(const Value& container, const Step& step, const Expression& node);
+  /// An error lists the values that `shown` uses, if it is not null.
+  std::optional<Value> take_step(const Value& container, const Step& step, const Expression* shown);
   Value follow(Value value, std::span<const Suffix> suffixes, const AccessNode& node);
   Value splat(const Value& source, const Suffix& marker, const AccessNode& node);
+  Value splat_elements(const Value& source, std::span<const Suffix> each, const AccessNode& node);
   Value splat_unknown(const Value& source, std::span<const Suffix> each, const AccessNode& node);
 
   // operators.cc
@@ -83,7 +85,7 @@ class Evaluator {
   Value tuple(const ListNode& node);
   Value object(const ObjectNode& node);
   Value computed_key_object(const ObjectNode& node);
-  std::optional<Value> object_key(const Expression& key, bool json);
+  std::optional<Value> object_key(const Pair& item, bool json);
 
   // loops.cc
   Value loop(const LoopNode& node);

@@ -35,14 +35,14 @@ std::string statement_about(const Value& value) {
   return value.is_known() ? "is " + describe_known(value) : "is a " + value.type().friendly_name();
 }
 
-/// As much of the traversal as can be followed. A lone name is left out, as OpenTofu leaves it.
+/// As much of the traversal as can be followed.
 InvolvedValue deepest_value(const Traversal& traversal, Resolved found) {
   for (; found.steps < traversal.steps.size(); ++found.steps) {
     std::optional<Value> next = member(found.value, traversal.steps[found.steps], nullptr);
     if (!next) break;
     found.value = std::move(*next);
   }
-  if (found.steps < 2) return {};
+
   const auto begin = traversal.steps.begin();
   const Traversal followed{{begin, begin + static_cast<std::ptrdiff_t>(found.steps)}};
   return {followed.text(), statement_about(found.value)};

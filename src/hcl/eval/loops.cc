@@ -75,7 +75,7 @@ Value Evaluator::loop(const LoopNode& node) {
                   : "For a list of this one value, put it in brackets.");
     return Value::unknown();
   }
-  if (collection.type().is_dynamic()) return collection;
+  if (collection.type().is_dynamic()) return Value::unknown();
   slots_.insert(slots_.end(), 2, Value::unknown());
   const Marks outer = std::exchange(hidden_, hidden_ | collection.marks());
   Value result = iterate(node, collection);

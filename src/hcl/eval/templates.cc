@@ -43,8 +43,8 @@ Value Evaluator::concatenation(const ListNode& node) {
       text += piece.as_string();
     }
   }
-  if (report_.errors != errors) return Value::unknown(Type::string());
   if (known) return Value::string(std::move(text)).marked(marks);
+  if (report_.errors != errors) return Value::unknown(Type::string()).marked(marks);
   if (text.size() > longest_prefix) {
     text.resize(valid_utf8_length(std::string_view(text).substr(0, longest_prefix)));
   }
@@ -54,7 +54,7 @@ Value Evaluator::concatenation(const ListNode& node) {
 Value Evaluator::repetition(const WrapperNode& node) {
   const Usage before = usage_;
   const Value pieces = evaluate(*node.inner);
-  if (!pieces.is_wholly_known()) return Value::unknown(Type::string()).marked(pieces.deep_marks());
+  if (!pieces.is_wholly_known()) return Value::unknown(Type::string());
   std::size_t size = 0;
   for (const Value& piece : pieces.elements()) size += piece.as_string().size();
   usage_ = before;

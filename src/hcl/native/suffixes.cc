@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "hcl/eval/splat_memo.h"
 #include "hcl/native/parser.h"
 
 namespace loam::hcl {
@@ -12,6 +13,17 @@ constexpr std::size_t all_following = std::numeric_limits<std::size_t>::max();
 bool is_literal_key(const Expression& key) {
   return key.is_constant && (key.kind == NodeKind::literal || key.kind == NodeKind::quoted ||
                              key.kind == NodeKind::reference);
+}
+
+void settle_splats(std::span<Suffix> suffixes) {
+  for (std::size_t i = 0; i < suffixes.size(); ++i) {
+    Suffix& splat = suffixes[i];
+    if (splat.kind != Suffix::Kind::splat) continue;
+    splat.reach = std::min(splat.reach, suffixes.size() - i - 1);
+    if (std::ranges::none_of(suffixes.subspan(i + 1, splat.reach), &Suffix::key)) {
+      splat.memo = std::make_shared<SplatMemo>();
+    }
+  }
 }
 
 void report_bad_attribute_name(Cursor& cursor) {
@@ -45,9 +57,7 @@ Expression* Parser::term_with_suffixes() {
     }
   }
   if (suffixes.empty()) return source;
-  for (std::size_t i = 0; i < suffixes.size(); ++i) {
-    suffixes[i].reach = std::min(suffixes[i].reach, suffixes.size() - i - 1);
-  }
+  settle_splats(suffixes);
   auto* node = arena_.make<AccessNode>(NodeKind::access, in_.since(source->range));
   node->source = source;
   node->suffixes = std::move(suffixes);
