@@ -17,14 +17,6 @@ std::string origin_words(const Variable& variable, const Input& input) {
   return input.range ? " at " + input.range.place() : "";
 }
 
-/// Messages show the source line, which must not be that of a sensitive value.
-Range blamed_range(const Variable& variable, const Input* input) {
-  const bool in_file =
-      input != nullptr && input->range &&
-      (input->origin == Input::Origin::caller || input->origin == Input::Origin::file);
-  return in_file && !variable.sensitive ? input->range : variable.range;
-}
-
 std::optional<Value> convert_input(const Variable& variable, const Input& input,
                                    const std::string& address, Diagnostics& diagnostics) {
   ValueResult converted = variable.constraint.apply(input.value);
@@ -32,12 +24,11 @@ std::optional<Value> convert_input(const Variable& variable, const Input& input,
   // The path to the wrong part may hold the keys of a secret.
   const bool secret = variable.sensitive || input.value.deep_marks() != Marks::none;
   diagnostics.error("invalid-variable-value"_code, "Invalid value for input variable")
-      .at(blamed_range(variable, &input))
+      .at(variable.range)
       .because(fmt::format("The value given for {}{} does not fit its type{}.", address,
                            origin_words(variable, input),
                            secret ? "" : ": " + converted.error().text()))
-      .fix(fmt::format("Give a value of type {}, as declared at {}.",
-                       hcl::type_text(variable.constraint.type), variable.range.place()));
+      .fix(fmt::format("Give a value of type {}.", hcl::type_text(variable.constraint.type)));
   return std::nullopt;
 }
 
@@ -57,7 +48,7 @@ Value settle_variable(const Variable& variable, const Input* input, const std::s
   }
   if (variable.default_value) return variable.default_value->marked(marks);
   diagnostics.error("required-variable"_code, "Required variable not set")
-      .at(blamed_range(variable, input))
+      .at(input != nullptr && input->range ? input->range : variable.range)
       .because(input == nullptr
                    ? fmt::format("{} has no default and was given no value.", address)
                    : fmt::format("{} was given null{}, but it has nullable = false and no default.",

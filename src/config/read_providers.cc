@@ -59,16 +59,21 @@ void read_provider_source(const Expression& expression, RequiredProvider& requir
 void read_configuration_aliases(const Expression& expression, RequiredProvider& required,
                                 Diagnostics& diagnostics) {
   for (const Expression* item : read_list(expression, diagnostics)) {
-    const hcl::Traversal* traversal = read_traversal(*item, diagnostics);
-    if (traversal == nullptr) continue;
-    const auto& steps = traversal->steps;
-    if (traversal->root() == required.name && (steps.size() == 1 || steps[1].is_attribute())) {
-      required.configuration_aliases.emplace_back(steps.size() == 1 ? "" : steps[1].name());
+    // To the parser `null.west` is an attribute of a constant, and so no traversal.
+    const auto steps = hcl::as_access(*item);
+    if (!steps) {
+      std::ignore = read_traversal(*item, diagnostics);  // Reports it.
+      continue;
+    }
+    const hcl::Step& last = steps->at(steps->size() > 1 ? 1 : 0).step;
+    if (steps->front().step.name() == required.name && last.is_attribute()) {
+      required.configuration_aliases.emplace_back(steps->size() == 1 ? "" : last.name());
       continue;
     }
     diagnostics.error("invalid-configuration-alias"_code, "Invalid configuration_aliases value")
         .at(hcl::range_of(expression))
-        .because(fmt::format("{} is not a configuration of this provider.", traversal->text()))
+        .because(
+            fmt::format("{} is not a configuration of this provider.", hcl::range_of(*item).text()))
         .fix(fmt::format("Write {}.ALIAS.", required.name));
   }
 }

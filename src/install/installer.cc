@@ -209,8 +209,8 @@ class ProviderJob {
       problem.detail += fmt::format(" This concerns the platform {}.", platform);
       return;
     }
-    const std::string scratch = request_.layout.data_directory + "/package";
-    entry_->hashes.insert(package->packed ? Unpacking(package->path, scratch).hash()
+    const std::string unused_place = request_.layout.directory + "/package";
+    entry_->hashes.insert(package->packed ? Unpacking(package->path, unused_place).hash()
                                           : hash_of(package->path));
     lines_.push_back(fmt::format("- Obtained the checksum of {} for {}", label(), platform));
   }
