@@ -35,7 +35,7 @@ void append_outputs(std::string& out, const state::State& state, const Options& 
   DiffPrinter printer(out, options);
   for (const auto& [name, output] : state.outputs) {
     const Value value = output.value.marked(output.sensitive ? Marks::sensitive : Marks::none);
-    printer.print_member(diff_untyped(Sides::of(value, value)), name, 0, state_manner);
+    printer.print_member(diff_typed(Sides::of(value, value), value.type()), name, 0, state_manner);
   }
 }
 

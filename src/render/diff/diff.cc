@@ -10,8 +10,6 @@ namespace {
 using Shape = Diff::Shape;
 using Compare = std::function<Diff(const Sides&)>;
 
-Diff diff_typed(const Sides& sides, Type type);
-
 Edit edit_between(bool existed, bool exists, bool same) {
   if (existed != exists) return exists ? Edit::add : Edit::remove;
   return same ? Edit::none : Edit::change;
@@ -193,10 +191,6 @@ Diff diff_known_typed(const Sides& sides, Type type) {
   return diff;
 }
 
-Diff diff_typed(const Sides& sides, Type type) {
-  return guarded(sides, [&](const Sides& known) { return diff_known_typed(known, type); });
-}
-
 /// Of nested attributes or blocks, whose elements `compare` knows.
 Diff diff_collection(const Sides& sides, schema::Nesting nesting, const Compare& compare) {
   if (nesting == schema::Nesting::map) return diff_by_key(Shape::map, sides, compare);
@@ -286,9 +280,22 @@ Diff diff_blocks(const Sides& sides, const schema::NestedBlock& nested) {
   return diff;
 }
 
+/// OpenTofu shows blocks that become unknown as one block, which it reads by the schema of their
+/// parent, and does not count that as a change of the parent.
+Diff diff_unknown_blocks(const Sides& sides, const std::string& name, const schema::Block& parent) {
+  Diff diff = node(Shape::blocks, Edit::none, sides);
+  diff.name = name;
+  diff.children.push_back(diff_block(sides, parent));
+  return diff;
+}
+
 }  // namespace
 
 Diff diff_untyped(const Sides& sides) { return guarded(sides, diff_known_untyped); }
+
+Diff diff_typed(const Sides& sides, Type type) {
+  return guarded(sides, [&](const Sides& known) { return diff_known_typed(known, type); });
+}
 
 Diff diff_block(const Sides& sides, const schema::Block& block) {
   return with_unknown_attributes(sides, Shape::sensitive_block, [&](const Sides& plain) {
@@ -296,7 +303,9 @@ Diff diff_block(const Sides& sides, const schema::Block& block) {
     adopt_attributes(diff, plain, block, true);
     for (const schema::NestedBlock& nested : block.blocks) {
       const Sides part = plain.attribute(nested.name);
-      if (part.before.exists || part.after.value.is_present()) {
+      if (!part.after.value.is_known()) {
+        diff.children.push_back(diff_unknown_blocks(part, nested.name, block));
+      } else if (part.exists()) {
         adopt(diff, diff_blocks(part, nested), nested.name);
       }
     }

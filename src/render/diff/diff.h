@@ -45,6 +45,7 @@ struct Diff {
 
 /// Of a resource's whole object.
 [[nodiscard]] Diff diff_block(const Sides& sides, const schema::Block& block);
+[[nodiscard]] Diff diff_typed(const Sides& sides, Type type);
 /// Of a value that no schema describes. It is taken as JSON would give it back, so maps are shown
 /// as objects and sets as lists.
 [[nodiscard]] Diff diff_untyped(const Sides& sides);
