@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "engine/analysis/selection.h"
+#include "state/objects.h"
 
 namespace loam::engine {
 namespace {
@@ -159,12 +160,13 @@ class Ordering {
     }
   }
 
-  [[nodiscard]] const state::Object* stored_object(const plan::Change& change) const {
-    const state::Instance* instance = plan_.prior_state.find(change.address);
-    if (!instance) return nullptr;
-    if (change.deposed.empty()) return instance->current.get();
-    const auto deposed = instance->deposed.find(change.deposed);
-    return deposed == instance->deposed.end() ? nullptr : deposed->second.get();
+  /// The stored ones, which refreshing has united with the block's; for a new object, the block's.
+  [[nodiscard]] state::Dependencies dependencies_of(const Operation& operation) const {
+    const plan::Change& change = *operation.change;
+    const state::ObjectPtr object =
+        state::find_object(plan_.prior_state, change.address, change.deposed);
+    if (object) return object->dependencies;
+    return operation.node ? operation.node->dependencies : nullptr;
   }
 
   static Group Groups::* role_of(const Operation& operation) {
@@ -201,11 +203,11 @@ class Ordering {
       if (const auto own = with_deposed.find(change.address); own != with_deposed.end()) {
         join(own->second);
       }
-      const state::Object* object = stored_object(change);
-      if (!object || !object->dependencies) continue;
+      const state::Dependencies dependencies = dependencies_of(operations[index]);
+      if (!dependencies) continue;
       join(dependents
-               .try_emplace({change.address.whole(), object->dependencies},
-                            Dependents{&change, object->dependencies})
+               .try_emplace({change.address.whole(), dependencies},
+                            Dependents{&change, dependencies})
                .first->second.groups);
     }
     for (auto& [address, groups] : with_deposed) tie(groups.writes, groups.late_destroys, false);

@@ -2,6 +2,8 @@
 
 #include <exception>
 
+#include "state/objects.h"
+
 namespace loam::engine {
 namespace {
 
@@ -22,11 +24,7 @@ bool is_real(const Subject& subject) {
 
 state::ObjectPtr Ledger::find(const address::Instance& address, const std::string& deposed) const {
   const std::scoped_lock lock(mutex_);
-  const state::Instance* instance = state_.find(address);
-  if (!instance) return nullptr;
-  if (deposed.empty()) return instance->current;
-  const auto found = instance->deposed.find(deposed);
-  return found == instance->deposed.end() ? nullptr : found->second;
+  return state::find_object(state_, address, deposed);
 }
 
 bool Ledger::intend(Subject& subject, const state::Intent& intent) {
