@@ -146,13 +146,17 @@ class Write {
   state::ObjectPtr stored_;
 };
 
-void perform_read(Subject& subject, Ledger& ledger, const Slot& slot, const Value& config) {
+void perform_read(Subject& subject, Ledger& ledger, const plan::Change& change, const Slot& slot,
+                  const Value& config) {
   const std::optional<Value> result = subject.config().check.empty()
                                           ? read_data_source(subject, config)
                                           : read_for_check(subject, *slot.frame, config);
-  slot.set(result.value_or(Value::unknown(subject.block().type)));
+  if (subject.failed()) return;
+  // The failed read of a check leaves what was planned, with nothing in place of the results.
+  const Value& value = result ? *result : change.after;
+  slot.set(value);
   ledger.update(subject, nullptr, [&](state::Instance& instance) {
-    instance.current = result ? with_value({}, subject.schema, *result) : nullptr;
+    instance.current = with_value({}, subject.schema, unknowns_as_null(value));
   });
 }
 
@@ -187,7 +191,7 @@ void perform_write(Run& run, Ledger& ledger, const Operation& operation, Diagnos
               "It refers to an object that this apply leaves out, and that does not exist yet.")
           .fix("Include that object, or apply without -target and -exclude.");
     } else if (change.action == plan::Action::read) {
-      perform_read(subject, ledger, *slot, config);
+      perform_read(subject, ledger, change, *slot, config);
     } else {
       Write(subject, ledger, operation, *slot).perform(config);
     }

@@ -81,6 +81,12 @@ void plan_to_destroy(const Pass& pass, Diagnostics& diagnostics) {
 
 void fill_plan(const Context& context, const state::State& state, const PlanOptions& options,
                plan::Plan& plan, Diagnostics& diagnostics) {
+  if (!options.replace.empty() && options.mode != plan::Mode::normal) {
+    diagnostics.error("replace-in-other-mode"_code, "Unsupported plan mode")
+        .because("Nothing is replaced in a destroy or refresh-only plan.")
+        .fix("Leave out -replace.");
+    return;
+  }
   ProviderPool providers(context.providers, context.cancellation);
   prepare_used_providers(context.config, providers);
   const std::unique_ptr<Program> program =

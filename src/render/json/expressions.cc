@@ -34,6 +34,9 @@ std::string described(const Value& value, const Diagnostics& problems, const hcl
   }
   std::vector<std::string> references;
   for (const hcl::Traversal* traversal : uses.traversals) add_references(references, *traversal);
+  for (const hcl::FunctionUse& function : uses.functions) {
+    if (function.name.starts_with("provider::")) references.push_back(function.name);
+  }
   write_unless_empty(out, "references", references);
   return out.end_object().take();
 }

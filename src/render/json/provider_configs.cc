@@ -43,6 +43,9 @@ void ProviderConfigs::add_module(const config::Config& module) {
     inherit(name, required.provider);
   }
   for (const auto& entry : requirements) inherit(entry.first.type, entry.first);
+  for (const config::Import& import : module.module->imports) {
+    if (!requirements.contains(import.provider)) inherit(import.provider.type, import.provider);
+  }
 }
 
 void ProviderConfigs::add_children(const config::Config& module) {
