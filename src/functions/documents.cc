@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "base/json.h"
@@ -27,7 +28,10 @@ Type jsondecode_type(Arguments arguments) {
 }
 
 Value run_jsondecode(const Call& call) {
-  const auto document = JsonDocument::parse(call[0].as_string());
+  const std::string_view text = call[0].as_string();
+  // Counts high if strings hold commas, but the parser's memory must be bounded before it runs.
+  check_element_count(static_cast<std::size_t>(std::count(text.begin(), text.end(), ',')));
+  const auto document = JsonDocument::parse(text);
   if (!document) throw CallError("the text is not valid JSON: " + document.error().message);
   ValueResult value = implied_value_from_json(document->root());
   if (!value) throw CallError(value.error().message);

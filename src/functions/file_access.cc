@@ -26,18 +26,14 @@ std::string locate(const Context& context, const Value& path) {
   return resolve_path(context.base_directory, expand_home(context, path.as_string()));
 }
 
-std::string shown_path(const Value& path) {
-  return path.marks() == Marks::none ? quote(path.as_string()) : "(sensitive value)";
-}
-
 std::string unreadable(const Value& path, const std::system_error& error) {
   if (error.code() != std::errc::no_such_file_or_directory) {
-    return fmt::format("cannot read {}: {}", shown_path(path), error.code().message());
+    return fmt::format("cannot read {}: {}", quote(path.as_string()), error.code().message());
   }
   return fmt::format(
       "there is no file at {}; functions run before any resource is created, so the file must "
       "come with the configuration",
-      shown_path(path));
+      quote(path.as_string()));
 }
 
 std::string read_bytes(const Context& context, const Value& path) {

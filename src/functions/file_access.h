@@ -6,16 +6,14 @@
 
 #include "functions/library.h"
 
-// `path` is an argument of a function: a string, perhaps marked. All of these throw `CallError`.
+// Paths are as a configuration writes them. All of these throw `CallError`.
 namespace loam::functions {
 
 /// With a leading `~` replaced by the home directory.
 [[nodiscard]] std::string expand_home(const Context& context, std::string_view path);
 /// Where the file is.
 [[nodiscard]] std::string locate(const Context& context, const Value& path);
-/// The path in quotes, unless it is marked.
-[[nodiscard]] std::string shown_path(const Value& path);
-/// Why the file could not be read, without the path that `error` itself names.
+/// Why the file could not be read, with the path as it was written.
 [[nodiscard]] std::string unreadable(const Value& path, const std::system_error& error);
 
 /// A failure is an error about the first argument.

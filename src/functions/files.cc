@@ -42,7 +42,7 @@ Value run_file(const Context& context, const Call& call) {
   if (!is_valid_utf8(text)) {
     throw CallError(
         fmt::format("{} is not UTF-8 text; use filebase64 or a digest such as filesha256",
-                    shown_path(call[0])));
+                    quote(call[0].as_string())));
   }
   return Value::string(std::move(text)).marked(call[0].marks());
 }
@@ -58,7 +58,7 @@ Value run_fileexists(const Context& context, const Call& call) {
     throw CallError(unreadable(call[0], std::system_error(errno, std::generic_category())));
   }
   if (exists && !S_ISREG(status.st_mode)) {
-    throw CallError(fmt::format("{} is {}", shown_path(call[0]),
+    throw CallError(fmt::format("{} is {}", quote(call[0].as_string()),
                                 S_ISDIR(status.st_mode) ? "a directory" : "not a regular file"));
   }
   return Value::boolean(exists).marked(call[0].marks());

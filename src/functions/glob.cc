@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "base/limits.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "functions/pattern.h"
@@ -133,10 +132,6 @@ class GlobWalk {
   std::vector<std::string> files;
 
   void visit(const std::string& path, FileKind kind, std::span<const GlobSegment> segments) {
-    // Links can make a small tree endless.
-    if (++visited_ > limits::generated_elements) {
-      throw CallError("the search is too large; do links lead in a circle?");
-    }
     if (segments.empty() && kind == FileKind::regular) add(path);
     if (segments.empty() || kind != FileKind::directory) return;
 
@@ -151,6 +146,9 @@ class GlobWalk {
     for (const DirectoryEntry& entry : list_directory(path)) {
       if (segment.is_any_depth()) {
         if (entry.kind != FileKind::directory) continue;
+        if (entry.is_link && ++links_followed_ > most_links) {
+          throw CallError("** has followed too many links; do they lead in a circle?");
+        }
         visit(resolve_path(path, entry.name), entry.kind, segments);
       } else if (segment.wildcard->matches(entry.name)) {
         visit(resolve_path(path, entry.name), entry.kind, segments.subspan(1));
@@ -165,7 +163,9 @@ class GlobWalk {
     files.push_back(path);
   }
 
-  std::size_t visited_ = 0;
+  static constexpr std::size_t most_links = 10'000;  // They can make a small tree endless.
+
+  std::size_t links_followed_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -60,9 +60,8 @@ Value run_values(const Call& call) {
 }
 
 std::string missing_key(Arguments arguments) {
-  const bool hidden = arguments[1].marks() != Marks::none;
-  return fmt::format("there is no {} and no default was given",
-                     hidden ? "such key" : "key " + quote(arguments[1].as_string()));
+  return fmt::format("there is no key {} and no default was given",
+                     quote(arguments[1].as_string()));
 }
 
 Type lookup_type(Arguments arguments) {

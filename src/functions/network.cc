@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/strings.h"
 #include "functions/families.h"
 #include "functions/ip_address.h"
 #include "functions/support.h"
@@ -9,11 +10,13 @@
 namespace loam::functions {
 namespace {
 
-constexpr const char* not_a_prefix = "the prefix is not in CIDR notation, such as 10.0.0.0/16";
+std::string not_a_prefix(const Value& text) {
+  return quote(text.as_string()) + " is not a prefix in CIDR notation, such as 10.0.0.0/16";
+}
 
 IpPrefix prefix_from(const Value& text) {
   const auto prefix = IpPrefix::parse(text.as_string());
-  if (!prefix) throw CallError(not_a_prefix);
+  if (!prefix) throw CallError(not_a_prefix(text));
   return *prefix;
 }
 
@@ -25,12 +28,11 @@ struct WideInteger {
 WideInteger wide_integer(const Value& value, std::string_view name) {
   const Number number = value.as_number();
   if (!number.is_integer()) throw CallError(fmt::format("{} must be whole", name));
-  if (number.absolute() > *Number::from_double(0x1p128)) {
+  if (number.absolute() >= *Number::from_double(0x1p128)) {
     throw CallError(fmt::format("{} is too large for any address", name));
   }
   WideInteger integer{.negative = number.sign() < 0};
   for (const char digit : number.absolute().integer_text(2)) {
-    if (integer.magnitude >> 127 != 0) throw CallError(fmt::format("{} is too large", name));
     integer.magnitude = (integer.magnitude << 1) | (digit == '1' ? 1U : 0U);
   }
   return integer;
@@ -40,7 +42,10 @@ Value run_cidrhost(const Call& call) {
   const WideInteger number = wide_integer(call[1], "the host number");
   const IpPrefix prefix = prefix_from(call[0]);
   const Uint128 distance = number.magnitude - (number.negative ? 1 : 0);
-  if (distance > prefix.host_mask()) throw CallError("the prefix has no host with that number");
+  if (distance > prefix.host_mask()) {
+    throw CallError(
+        fmt::format("{} has no host number {}", prefix.text(), call[1].as_number().text()));
+  }
   const Uint128 host = number.negative ? prefix.host_mask() - distance : distance;
   // For an IPv4 prefix written as IPv6, OpenTofu puts the host in the highest 32 bits.
   const int shift = prefix.first.width - prefix.first.unmapped().width;
@@ -64,7 +69,8 @@ Value run_cidrsubnet(const Call& call) {
   }
   subnet.length += static_cast<int>(new_bits);
   if (number.magnitude > low_bits(new_bits < 0 ? subnet.length : static_cast<int>(new_bits))) {
-    throw CallError("the subnet number does not fit in the new bits");
+    throw CallError(fmt::format("subnet number {} does not fit in {} new bits",
+                                call[2].as_number().text(), new_bits));
   }
   const Uint128 placed = subnet.length == 0 ? 0 : number.magnitude << (width - subnet.length);
   // OpenTofu takes a negative number in two's complement, then drops the result's sign.
@@ -74,7 +80,7 @@ Value run_cidrsubnet(const Call& call) {
 
 Value run_cidrsubnets(const Call& call) {
   const auto prefix = IpPrefix::parse(call[0].as_string());
-  if (!prefix) throw CallError(0, not_a_prefix);
+  if (!prefix) throw CallError(0, not_a_prefix(call[0]));
   const int width = prefix->first.width;
   std::vector<Value> subnets;
   Uint128 last_used = prefix->first.bits - 1;

@@ -55,7 +55,7 @@ class DialectRewriter {
 
   Expected<std::string> rewrite() {
     while (!rest_.empty()) {
-      if (rest_.starts_with("\\C")) return Failure{"invalid escape sequence"};
+      if (rest_.starts_with("\\C")) return Failure{"invalid escape sequence: \\C"};
       if (rest_.starts_with('\\')) {
         escape();
       } else if (in_class_) {
@@ -146,7 +146,7 @@ Expected<Pattern> Pattern::compile(std::string_view source) {
   Pattern pattern;
   pattern.program_ = std::make_shared<const RE2>(*rewritten, options);
   const RE2& program = *pattern.program_;
-  if (!program.ok()) return Failure{program.error().substr(0, program.error().find(": "))};
+  if (!program.ok()) return Failure{program.error()};
 
   pattern.names_.resize(static_cast<std::size_t>(program.NumberOfCapturingGroups()));
   for (const auto& [group, name] : program.CapturingGroupNames()) {

@@ -24,7 +24,6 @@ using Captures = std::vector<std::optional<std::string_view>>;
 /// A compiled regular expression, in the dialect that OpenTofu takes. Thread-safe.
 class Pattern {
  public:
-  /// The failure does not quote the pattern.
   static Expected<Pattern> compile(std::string_view source);
 
   /// One for each group; empty if it has no name.

@@ -151,6 +151,17 @@ std::string apply_verb(const Verb& verb, const Value& value) {
   }
 }
 
+/// Shared parts can make a small value huge once it is written out.
+void check_written_size(const Value& value, std::size_t& bytes) {
+  bytes += 2 + value.as_string().size();
+  check_string_size(bytes);
+  const bool keyed = value.type().is_keyed();
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (keyed) bytes += value.key(i).size();
+    check_written_size(value.elements()[i], bytes);
+  }
+}
+
 }  // namespace
 
 std::string format_values(std::string_view format, Arguments values) {
@@ -176,6 +187,8 @@ std::string format_values(std::string_view format, Arguments values) {
 }
 
 std::string json_text(const Value& value) {
+  std::size_t bytes = 0;
+  check_written_size(value, bytes);
   try {
     return value_to_json(value, value.type());
   } catch (const std::domain_error&) {

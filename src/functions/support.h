@@ -11,8 +11,8 @@
 #include "functions/declaration.h"
 #include "value/compare.h"
 
-// Shared by the families. A function cannot tell whether an argument was sensitive unless it
-// allows marks, so its messages never quote one.
+// Shared by the families. Messages may quote arguments: the evaluator hides the message of any
+// call that had a marked one.
 namespace loam::functions {
 
 inline constexpr const char* not_base64 = "the text is not Base64 with padding";

@@ -112,28 +112,26 @@ class TemplateScope : public FunctionScope {
   const Value& variables_;
 };
 
-/// With `secret`, messages give places but no names or text.
-void check_variables(const ParsedTemplate& parsed, const Value& variables, bool secret) {
+void check_variables(const ParsedTemplate& parsed, const Value& variables) {
   if (!variables.type().is_keyed()) throw CallError(1, expected_but("a map or object", variables));
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (is_identifier(variables.key(i))) continue;
-    throw CallError(1, fmt::format("{} is not a name that a template can use",
-                                   secret ? "a key" : quote(variables.key(i))));
+    throw CallError(
+        1, fmt::format("{} is not a name that a template can use", quote(variables.key(i))));
   }
   for (const hcl::Traversal* traversal : parsed.uses.traversals) {
     if (variables.find(traversal->root()) != nullptr) continue;
-    throw CallError(
-        1, fmt::format("{} uses {}, which is not among the variables", traversal->range().place(),
-                       secret ? "a name" : quote(traversal->root())));
+    throw CallError(1, fmt::format("{} uses {}, which is not among the variables",
+                                   traversal->range().place(), quote(traversal->root())));
   }
 }
 
-void throw_first_error(const Diagnostics& diagnostics, bool secret) {
+void throw_first_error(const Diagnostics& diagnostics) {
   for (const Diagnostic& problem : diagnostics) {
     if (!problem.is_error()) continue;
     std::string message = fmt::format("{}: {}", problem.range.place(), problem.summary);
-    if (!secret && !problem.detail.empty()) message += ": " + problem.detail;
-    if (!secret && !problem.remedy.empty()) message += " " + problem.remedy;
+    if (!problem.detail.empty()) message += ": " + problem.detail;
+    if (!problem.remedy.empty()) message += " " + problem.remedy;
     if (message.ends_with('.')) message.pop_back();
     throw CallError(message);
   }
@@ -145,39 +143,32 @@ class TemplateRenderer {
       : context_(context), library_(library) {}
 
   Value render_file(const Call& call) {
-    const Value& path = call[0];
-    const Marks marks = path.marks() | call[1].deep_marks();
-    if (!path.is_known() || !call[1].is_known()) {
-      return Value::unknown().marked(call[1].deep_marks());
-    }
-    const std::string text = read_bytes(context_, path);
-    const std::string_view name = path.marks() == Marks::none ? path.as_string() : "the template";
-    return render(name, text, call[1].deep_unmarked(), marks != Marks::none).marked(marks);
+    return render(call[0].as_string(), read_bytes(context_, call[0]), call[1])
+        .marked(call[0].marks());
   }
 
   Value render_string(const Call& call) {
-    const Marks marks = call[0].marks();
     if (call[1].marks() != Marks::none) {
       throw CallError("the variables as a whole cannot be sensitive or ephemeral; mark each value");
     }
-    return render("the template", call[0].as_string(), call[1], marks != Marks::none).marked(marks);
+    return render("the template", call[0].as_string(), call[1]).marked(call[0].marks());
   }
 
  private:
-  Value render(std::string_view name, std::string_view text, const Value& variables, bool secret) {
+  Value render(std::string_view name, std::string_view text, const Value& variables) {
     if (text.size() > limits::source_bytes) throw CallError("the template is too large");
     if (!is_valid_utf8(text)) throw CallError(fmt::format("{} is not UTF-8 text", name));
     consume(text, "\ufeff");
     const TemplatePtr parsed = cache_.get(name, text);
-    throw_first_error(parsed->problems, secret);
-    check_variables(*parsed, variables, secret);
+    throw_first_error(parsed->problems);
+    check_variables(*parsed, variables);
 
     const Rendering rendering;
     Diagnostics diagnostics;
     Value result =
         hcl::evaluate(*parsed->file.expression, TemplateScope(library_, variables), diagnostics);
     Rendering::check();
-    throw_first_error(diagnostics, secret);
+    throw_first_error(diagnostics);
     return result;
   }
 
@@ -195,8 +186,8 @@ Family template_functions(const Context& context, const Library& library) {
       .add(
           "templatefile",
           "Renders a file as a template, which sees the keys of `vars` and the built-in functions.")
-      .takes_string("path", Allow::unknown | Allow::marks)
-      .takes_any("vars", Allow::unknown | Allow::marks)
+      .takes_string("path", Allow::marks)
+      .takes_any("vars")
       .may_give_null()
       .gives(Type::dynamic(), [renderer](const Call& call) { return renderer->render_file(call); });
   family.add("templatestring", "Renders a string as a template, as `templatefile` does a file.")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/strings.h"
 #include "functions/families.h"
 #include "functions/support.h"
 #include "functions/timestamp.h"
@@ -10,11 +11,13 @@
 namespace loam::functions {
 namespace {
 
-constexpr const char* not_a_timestamp = "not an RFC 3339 timestamp, such as 2024-03-05T17:08:09Z";
+std::string not_a_timestamp(const Value& text) {
+  return quote(text.as_string()) + " is not an RFC 3339 timestamp, such as 2024-03-05T17:08:09Z";
+}
 
 Timestamp timestamp_argument(const Call& call, std::size_t index, TimeSyntax syntax) {
   const auto time = Timestamp::parse(call[index].as_string(), syntax);
-  if (!time) throw CallError(index, not_a_timestamp);
+  if (!time) throw CallError(index, not_a_timestamp(call[index]));
   return *time;
 }
 
@@ -61,10 +64,10 @@ std::string date_field(char letter, std::size_t count, const Timestamp& time) {
 /// `rest` starts after an opening quote. Two quotes in a row stand for one.
 void append_quoted_literal(std::string& out, std::string_view& rest) {
   while (true) {
-    const std::size_t quote = rest.find('\'');
-    if (quote == std::string_view::npos) throw CallError(0, "a ' is never closed");
-    out += rest.substr(0, quote);
-    rest.remove_prefix(quote + 1);
+    const std::size_t end = rest.find('\'');
+    if (end == std::string_view::npos) throw CallError(0, "a ' is never closed");
+    out += rest.substr(0, end);
+    rest.remove_prefix(end + 1);
     if (!consume(rest, "'")) return;
     out += '\'';
     if (rest.empty()) return;
@@ -73,9 +76,8 @@ void append_quoted_literal(std::string& out, std::string_view& rest) {
 
 Value run_formatdate(const Call& call) {
   const Timestamp time = timestamp_argument(call, 1, TimeSyntax::strict);
-  const std::string_view format = call[0].as_string();
   std::string out;
-  for (std::string_view rest = format; !rest.empty();) {
+  for (std::string_view rest = call[0].as_string(); !rest.empty();) {
     const char first = rest.front();
     if (consume(rest, "''")) {
       out += '\'';
@@ -86,9 +88,8 @@ Value run_formatdate(const Call& call) {
       const std::string text =
           is_letter(first) ? date_field(first, run.size(), time) : std::string(run);
       if (text.empty()) {
-        throw CallError(0, fmt::format("the letters at offset {} name no part of a date; put plain "
-                                       "letters between single quotes",
-                                       format.size() - rest.size()));
+        throw CallError(
+            0, quote(run) + " names no part of a date; put plain letters between single quotes");
       }
       append_bounded(out, text);
       rest.remove_prefix(run.size());
@@ -99,7 +100,7 @@ Value run_formatdate(const Call& call) {
 
 Value run_timeadd(const Call& call) {
   const auto time = Timestamp::parse(call[0].as_string(), TimeSyntax::strict);
-  if (!time) throw CallError(fmt::format("the first argument is {}", not_a_timestamp));
+  if (!time) throw CallError(not_a_timestamp(call[0]));
   const auto duration = parse_duration(call[1].as_string());
   if (!duration) {
     throw CallError("the duration must be like 1h30m, in h, m, s, ms, us or ns, under 292 years");

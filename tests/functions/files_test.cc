@@ -86,6 +86,13 @@ TEST_F(Files, AreFoundThroughLinksAndBelowOddNames) {
             R"(set["data/one", "link/one"])");
 }
 
+TEST_F(Files, LinksInACircleEndTheSearch) {
+  for (const char* name : {"site/left", "site/right"}) {
+    ASSERT_EQ(symlink(".", directory.path(name).c_str()), 0);
+  }
+  EXPECT_EQ(outcome(R"(fileset("site", "**/*.js"))", context), bad_call);
+}
+
 TEST_F(Files, AreRenderedAsTemplates) {
   directory.write("hosts.tpl", "\ufeff%{ for h in hosts }${upper(h)};%{ endfor }");
   directory.write("cut.tpl", "fine\n${ 1 +");

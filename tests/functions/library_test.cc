@@ -97,6 +97,7 @@ TEST(Library, RefusesRunawayResults) {
            R"(format("%999999999999s", ""))",
            R"(format("%.99999999f", 1))",
            R"(indent(9999999999, "\n"))",
+           R"(jsonencode([for s in [format("%999999s", "")] : [for i in range(999) : s]]))",
            R"(replace(format("%99999s", ""), " ", format("%99999s", "")))",
            R"(replace(format("%9999s", ""), "/ /", format("%99999s", "")))",
            R"(join(format("%999999s", ""), range(1000)))",
