@@ -1,34 +1,122 @@
 #include <fmt/core.h>
 
+#include <mutex>
+
+#include "engine/analysis/dependencies.h"
+#include "engine/analysis/selection.h"
+#include "engine/instance/arguments.h"
 #include "engine/instance/instances.h"
+#include "engine/instance/reading.h"
 #include "engine/instance/recall.h"
 #include "engine/instance/refresh.h"
+#include "engine/planning/outputs.h"
 
 namespace loam::engine {
 namespace {
 
-void import_into(Run& run, const Node& node, const address::Instance& address,
-                 const std::string& id, state::State& state, Diagnostics& diagnostics) {
-  Subject subject(run, &node, address, diagnostics);
-  const Frame* frame = run.root().descendant(address.module);
-  Iteration iteration{address.key, Value::unknown()};
-  if (frame && node.provider.key) {
-    const Expansion expansion = expand_in(run, *frame, subject.config().repetition, diagnostics);
-    if (const auto position = expansion.find(address.key))
-      iteration = expansion.instances[*position];
+/// Evaluates the configuration against the state, adopting one object on the way. Data sources
+/// are read too, since a provider's settings may come from them.
+class ImportPass {
+ public:
+  ImportPass(Run& run, const state::State& state, const Node& target,
+             const address::Instance& address, const std::string& id)
+      : run_(run), stored_(state), target_(target), address_(address), id_(id), result_(state) {}
+
+  state::State run(Diagnostics& diagnostics) {
+    const Program& program = run_.program;
+    const Selection used(program, {}, {});
+    const std::vector<bool> done = run_.perform(
+        program.graph,
+        [&](TaskId id) {
+          const NodeKind kind = program.nodes[id].kind();
+          const bool skipped = kind == NodeKind::import || kind == NodeKind::check;
+          return used.nodes()[id] && !skipped ? Lane::operation : Lane::none;
+        },
+        [&](TaskId id, Diagnostics& problems) { return run_node(program.nodes[id], problems); },
+        diagnostics);
+    for (const Declaration& each : program.root().facts->declarations) {
+      if (!each.output || !done[program.root().node_of(each)]) continue;
+      store_output(*each.output, run_.root().values[each.slot], result_);
+    }
+    return std::move(result_);
   }
-  // The module's instances may not be known yet, which only matters for choosing a provider's.
-  const bool connected = frame ? subject.connect(*frame, iteration)
-                               : subject.connect(run.program.nodes[node.provider.node], {});
-  if (!connected) return;
-  subject.report(event::Kind::import_start, plan::Action::no_op, {}, id);
-  const std::optional<Prior> prior = adopt(subject, id);
-  if (!prior) return;
-  subject.report(event::Kind::import_complete, plan::Action::no_op, prior->value, id);
-  state::Instance instance = with_object(state.find(address), {}, prior->object);
-  instance.provider_key = subject.provider_key;
-  state.put(address, subject.provider_node->provider_config, std::move(instance));
-}
+
+ private:
+  Parts run_node(const Node& node, Diagnostics& diagnostics) {
+    if (!node.declaration->resource || node.mode() == address::Mode::ephemeral) {
+      if (!report_static_problems(node, diagnostics)) return {};
+      return recall_node(run_, node, stored_, diagnostics);
+    }
+    // A managed resource's body may still be an empty stub: that is what importing is for.
+    if (node.mode() == address::Mode::data || !node.declaration->schema) {
+      if (!report_static_problems(node, diagnostics)) return {};
+    }
+    for (const Slot& slot : expand_resource(run_, node, diagnostics)) {
+      slot.set(stored_value(stored_.find(slot.address()), *node.declaration->schema.block));
+      if (node.mode() == address::Mode::data && node.declaration->resource->check.empty()) {
+        read(slot, diagnostics);
+      }
+    }
+    if (&node == &target_ && !diagnostics.has_errors()) import(diagnostics);
+    return {};
+  }
+
+  void read(const Slot& slot, Diagnostics& diagnostics) {
+    Subject subject(run_, slot.node, slot.address(), diagnostics);
+    const Value config = evaluate_arguments(*slot.node->declaration, slot.scope(run_), diagnostics);
+    // What it waits for may not exist yet, and then neither can it be read.
+    if (subject.failed() || !config.is_wholly_known() || waits_for_missing(*slot.node)) return;
+    if (!subject.connect(*slot.frame, slot.iteration())) return;
+    if (const std::optional<Value> result = read_data_source(subject, config)) {
+      slot.set(*result);
+      keep(subject, data_object(subject, *result, config));
+    }
+  }
+
+  [[nodiscard]] bool waits_for_missing(const Node& data_source) const {
+    for (const NodeId id : read_blockers(run_.program, data_source)) {
+      const Node& blocker = run_.program.nodes[id];
+      for (const Frame& frame : run_.frames(*blocker.site)) {
+        if (!frame.resources[blocker.declaration->slot].whole().is_wholly_known()) return true;
+      }
+    }
+    return false;
+  }
+
+  void import(Diagnostics& diagnostics) {
+    const std::optional<Slot> slot = find_slot(run_, target_, address_);
+    if (!slot) {
+      diagnostics
+          .error("import-target-missing"_code, "Configuration for import target does not exist")
+          .because(fmt::format("The configuration has no instance {}, or none that is known "
+                               "before apply.",
+                               address_.text()))
+          .fix("Use a key that the resource's count or for_each gives, and likewise for modules.");
+      return;
+    }
+    Subject subject(run_, &target_, address_, diagnostics);
+    if (!subject.connect(*slot->frame, slot->iteration())) return;
+    subject.report(event::Kind::import_start, plan::Action::no_op, {}, id_);
+    const std::optional<Prior> prior = adopt(subject, id_);
+    if (!prior) return;
+    subject.report(event::Kind::import_complete, plan::Action::no_op, prior->value, id_);
+    slot->set(prior->value);
+    keep(subject, prior->object);
+  }
+
+  void keep(const Subject& subject, state::ObjectPtr object) {
+    const std::scoped_lock lock(mutex_);
+    put_object(result_, subject, std::move(object));
+  }
+
+  Run& run_;
+  const state::State& stored_;
+  const Node& target_;
+  const address::Instance& address_;
+  const std::string& id_;
+  std::mutex mutex_;  // Guards the result.
+  state::State result_;
+};
 
 const Node* find_import_target(const Program& program, const state::State& state,
                                const address::Instance& address, Diagnostics& diagnostics) {
@@ -56,40 +144,17 @@ const Node* find_import_target(const Program& program, const state::State& state
 state::State import_object(const Context& context, const state::State& state,
                            const config::Inputs& variables, const address::Instance& address,
                            const std::string& id, Diagnostics& diagnostics) {
-  state::State result = state;
   const auto program = load_program(context.config, {}, context.providers, false, diagnostics);
   const Node* target =
       program ? find_import_target(*program, state, address, diagnostics) : nullptr;
-  if (!target) return result;
-
-  // Only what the provider's settings and the module's instances come from is evaluated.
-  TaskGraph graph = program->graph;
-  const TaskId import = graph.add();
-  graph.order(target->provider.node, import);
-  if (const Site& site = *target->site; site.parent)
-    graph.order(site.parent->node_of(*site.call), import);
-  if (target->provider.key) graph.order(target->id, import);
-  std::vector<bool> needed(graph.size());
-  needed[import] = true;
-  graph.include_awaited(needed);
-
+  if (!target) return state;
   ProviderPool providers(context.providers, context.cancellation);
   Run run(context, *program, providers,
           {.phase = Phase::inspect,
            .variables = variables,
            .conditions_only_warn = true,
            .unknown_repetition = Unknowns::tolerated});
-  run.perform(
-      graph, [&](TaskId task) { return needed[task] ? Lane::operation : Lane::none; },
-      [&](TaskId task, Diagnostics& problems) {
-        if (task == import) {
-          import_into(run, *target, address, id, result, problems);
-        } else if (report_static_problems(program->nodes[task], problems)) {
-          return recall_node(run, program->nodes[task], state, problems);
-        }
-        return Parts{};
-      },
-      diagnostics);
+  state::State result = ImportPass(run, state, *target, address, id).run(diagnostics);
   diagnostics.sort();
   return result;
 }

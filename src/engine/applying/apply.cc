@@ -52,7 +52,7 @@ class ApplyPass {
     }
     const Node& node = program_.nodes[task];
     const bool is_stored = node.declaration->resource && node.mode() != address::Mode::ephemeral;
-    if (!is_stored || plan_.mode != plan::Mode::normal) {
+    if (!is_stored || plan_.mode == plan::Mode::destroy) {
       return recall_node(run_, node, plan_.prior_state, diagnostics);
     }
     recall_planned(run_, node, plan_, diagnostics);
@@ -102,7 +102,8 @@ state::State apply(const Context& context, const plan::Plan& plan,
            .variables = variables,
            .plan_timestamp = plan.timestamp,
            .conditions_only_warn = !is_normal,
-           .unknown_repetition = is_normal ? Unknowns::refused : Unknowns::tolerated});
+           .unknown_repetition = is_normal ? Unknowns::refused : Unknowns::tolerated,
+           .existing = plan.mode == plan::Mode::refresh_only ? &plan.prior_state : nullptr});
   state::State state = ApplyPass(run, plan, sink).run(diagnostics);
   if (!plan.targets.empty() || !plan.excludes.empty()) {
     diagnostics.warning("partial-apply"_code, "Applied changes may be incomplete")

@@ -98,16 +98,14 @@ class Ordering {
 
   void add_operations(const plan::Change& change) {
     const Action action = change.action;
-    const bool is_current = change.deposed.empty();
-    const bool rechecks = action == Action::no_op && is_current && !change.after.is_null();
-    if (action == Action::no_op && !rechecks) return;
     if (!last_ || last_->address.resource != change.address.resource ||
         last_->address.module != change.address.module) {
       last_node_ = program_.find_resource(change.address.config());
     }
     last_ = &change;
     const Node* node = last_node_;
-    if (rechecks && !change.import_id && node->declaration->condition_count() == 0) return;
+    if (action == Action::no_op && !change.import_id && node->declaration->condition_count() == 0)
+      return;
 
     Operation write{&change, node,
                     node ? node->provider.node : program_.stored_providers.at(change.provider)};

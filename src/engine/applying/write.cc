@@ -156,7 +156,7 @@ void perform_read(Subject& subject, Ledger& ledger, const plan::Change& change, 
   const Value& value = result ? *result : change.after;
   slot.set(value);
   ledger.update(subject, nullptr, [&](state::Instance& instance) {
-    instance.current = with_value({}, subject.schema, unknowns_as_null(value));
+    instance.current = data_object(subject, value, config);
   });
 }
 

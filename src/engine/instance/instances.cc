@@ -35,6 +35,17 @@ const plan::Change* find_change(const plan::Plan& plan, const address::Instance&
   return exists ? &*found : nullptr;
 }
 
+void drop_missing(Expansion& expansion, address::Instance address, const state::State& state) {
+  const auto is_missing = [&](const Iteration& iteration) {
+    address.key = iteration.key;
+    return state.find(address) == nullptr;
+  };
+  std::vector<Iteration>& instances = expansion.instances;
+  if (expansion.shape == Expansion::Shape::for_each) std::erase_if(instances, is_missing);
+  if (expansion.shape != Expansion::Shape::count) return;
+  while (!instances.empty() && is_missing(instances.back())) instances.pop_back();
+}
+
 }  // namespace
 
 std::vector<Slot> expand_resource(Run& run, const Node& node, Diagnostics& diagnostics) {
@@ -44,8 +55,12 @@ std::vector<Slot> expand_resource(Run& run, const Node& node, Diagnostics& diagn
   for (Frame& frame : run.frames(*node.site)) {
     const Trail trail(frame, declaration.name, diagnostics);
     ResourceValues& values = frame.resources[declaration.slot];
-    values.reset(expand_in(run, frame, declaration.resource->repetition, diagnostics),
-                 declaration.schema.block->type);
+    Expansion expansion = expand_in(run, frame, declaration.resource->repetition, diagnostics);
+    if (run.options.existing && node.mode() == address::Mode::managed) {
+      drop_missing(expansion, {frame.address, declaration.resource->address},
+                   *run.options.existing);
+    }
+    values.reset(std::move(expansion), declaration.schema.block->type);
     for (std::size_t position = 0; position < values.expansion().instances.size(); ++position) {
       slots.push_back({&node, &frame, position});
       run.checks.expect(node, frame.address, slots.back().iteration().key);

@@ -34,6 +34,12 @@ std::optional<Value> read_data_source(Subject& subject, const Value& config) {
   return result;
 }
 
+state::ObjectPtr data_object(const Subject& subject, const Value& result, const Value& config) {
+  return with_value({}, subject.schema,
+                    mark_paths(unknowns_as_null(result.deep_unmarked()),
+                               marked_paths(config, Marks::sensitive), Marks::sensitive));
+}
+
 std::optional<Value> read_for_check(Subject& subject, const Frame& frame, const Value& config) {
   Diagnostics problems;
   std::optional<Value> result;

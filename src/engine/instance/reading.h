@@ -9,7 +9,12 @@ namespace loam::engine {
 /// Reads a data source whose arguments are known. With marks; nothing after adding an error.
 [[nodiscard]] std::optional<Value> read_data_source(Subject& subject, const Value& config);
 
-/// The same for the data source of a `check` block: a failure only warns, and fails the check.
+/// A data source's result as it is stored: sensitive only where its arguments are.
+[[nodiscard]] state::ObjectPtr data_object(const Subject& subject, const Value& result,
+                                           const Value& config);
+
+/// `read_data_source` for the data source of a `check` block: a failure only warns, and fails the
+/// check.
 [[nodiscard]] std::optional<Value> read_for_check(Subject& subject, const Frame& frame,
                                                   const Value& config);
 

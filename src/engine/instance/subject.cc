@@ -143,6 +143,13 @@ state::Instance with_object(const state::Instance* instance, const std::string& 
   return changed;
 }
 
+void put_object(state::State& state, const Subject& subject, state::ObjectPtr object) {
+  state::Instance instance =
+      with_object(state.find(subject.address), subject.deposed, std::move(object));
+  instance.provider_key = subject.provider_key;
+  state.put(subject.address, subject.provider_node->provider_config, std::move(instance));
+}
+
 Value stored_value(const state::Instance* instance, const schema::Block& block) {
   if (!instance || !instance->current) return Value::unknown(block.type);
   const ValueResult value = state::decode_object(*instance->current, block.type);

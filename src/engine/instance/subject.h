@@ -71,6 +71,9 @@ void report_stored_type_unknown(const std::string& address, const address::Provi
 [[nodiscard]] state::Instance with_object(const state::Instance* instance,
                                           const std::string& deposed, state::ObjectPtr object);
 
+/// Puts the subject's object in a state, bound to the subject's provider. Null removes it.
+void put_object(state::State& state, const Subject& subject, state::ObjectPtr object);
+
 /// What an expression sees of a stored object: unknown if there is none that fits the schema.
 [[nodiscard]] Value stored_value(const state::Instance* instance, const schema::Block& block);
 

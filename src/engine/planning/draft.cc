@@ -1,16 +1,6 @@
 #include "engine/planning/draft.h"
 
 namespace loam::engine {
-namespace {
-
-void put_subject(state::State& state, const Subject& subject, state::ObjectPtr object) {
-  state::Instance instance =
-      with_object(state.find(subject.address), subject.deposed, std::move(object));
-  instance.provider_key = subject.provider_key;
-  state.put(subject.address, subject.provider_node->provider_config, std::move(instance));
-}
-
-}  // namespace
 
 bool Draft::ByAddress::operator()(const plan::Change& a, const plan::Change& b) const {
   return std::tie(a.address, a.deposed) < std::tie(b.address, b.deposed);
@@ -28,12 +18,12 @@ void Draft::add_drift(plan::Change change) {
 
 void Draft::set_previous(const Subject& subject, state::ObjectPtr object) {
   const std::scoped_lock lock(mutex_);
-  put_subject(plan_.previous_state, subject, std::move(object));
+  put_object(plan_.previous_state, subject, std::move(object));
 }
 
 void Draft::set_prior(const Subject& subject, state::ObjectPtr object) {
   const std::scoped_lock lock(mutex_);
-  put_subject(plan_.prior_state, subject, std::move(object));
+  put_object(plan_.prior_state, subject, std::move(object));
 }
 
 void Draft::remove_prior(const address::Instance& address) {

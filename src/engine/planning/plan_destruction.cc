@@ -6,7 +6,6 @@
 #include "engine/planning/passes.h"
 #include "engine/planning/planning.h"
 #include "engine/planning/relevance.h"
-#include "engine/planning/removals.h"
 
 namespace loam::engine {
 namespace {
@@ -87,14 +86,8 @@ void plan_doomed(Run& run, Draft& draft, const StoredObject& doomed, bool refres
       known ? Prior{doomed.object, *known} : upgrade(subject, *doomed.object);
   if (!prior) return;
   if (!known) draft.set_prior(subject, prior->object);
-  const Removal removal =
-      doomed.node ? Removal{} : find_removal(run.program, doomed.address.config());
-  if (removal.block && !removal.block->destroy) {
-    change->action = plan::Action::forget;
-    change->before = prior->value;
-  } else if (change = plan_removal(subject, *prior); !change) {
-    return;
-  }
+  change = plan_removal(subject, *prior);
+  if (!change) return;
   check_destroy_allowed(subject, *change);
   draft.add(std::move(*change));
 }

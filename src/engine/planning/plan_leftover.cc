@@ -39,15 +39,15 @@ void plan_leftover(Planning& planning, const StoredObject& leftover, Diagnostics
   const std::optional<Prior> prior = load_prior(planning, subject, *leftover.object);
   if (!prior) return;
   planning.draft.set_prior(subject, prior->object);
-  if (!planning.plans_changes()) return;
+  if (!planning.plans_changes() || !prior->object) return;
 
   const Removal removal =
       leftover.node ? Removal{} : find_removal(program, leftover.address.config());
-  std::optional<plan::Change> change = subject.blank_change();  // If it has vanished by itself.
-  if (prior->object && removal.block && !removal.block->destroy) {
+  std::optional<plan::Change> change = subject.blank_change();
+  if (removal.block && !removal.block->destroy) {
     change->action = plan::Action::forget;
     change->before = prior->value;
-  } else if (prior->object) {
+  } else {
     change = plan_removal(subject, *prior);
     if (!change) return;
   }

@@ -51,11 +51,11 @@ void plan_data_source(Planning& planning, Subject& subject, const Slot& slot, bo
   } else if (subject.config().check.empty()) {
     const std::optional<Value> result = read_data_source(subject, config);
     if (!result) return;
-    planning.draft.set_prior(subject, with_value({}, subject.schema, *result));
+    planning.draft.set_prior(subject, data_object(subject, *result, config));
     slot.set(*result);
   } else {
     const std::optional<Value> result = read_for_check(subject, *slot.frame, config);
-    planning.draft.set_prior(subject, result ? with_value({}, subject.schema, *result) : nullptr);
+    planning.draft.set_prior(subject, result ? data_object(subject, *result, config) : nullptr);
     const Value expected = result ? *result : deferred();
     slot.set(expected);
     plan_later_read(planning, subject, expected, plan::Reason::read_because_check_nested);

@@ -45,7 +45,6 @@ class RepetitionArgument {
   }
 
   Expansion enabled() {
-    if (value_.is_sensitive()) return refuse_sensitive();
     if (!convert_to(Type::boolean(), "true or false")) return {};
     return {Shape::single, std::vector<Iteration>(value_.is_true() ? 1 : 0)};
   }

@@ -31,6 +31,8 @@ struct RunOptions {
   bool conditions_only_warn = false;  // Where a failed one cannot keep anything from happening.
   Unknowns unknown_repetition = Unknowns::refused;
   bool console = false;
+  /// In a refresh, managed resources have only the instances that exist in this state.
+  const state::State* existing = nullptr;
 };
 
 /// One pass over a program: its module instances, their values, and what was opened for them.
