@@ -27,6 +27,25 @@ bool any_contains(const std::vector<address::Target>& targets, const address::In
                      [&](const address::Target& target) { return target.contains(instance); });
 }
 
+/// By node: the root outputs that come from resources, and only from those marked in `resources`.
+std::vector<bool> outputs_derived_from(const Program& program, const std::vector<bool>& resources) {
+  std::vector<bool> outputs(program.nodes.size());
+  std::vector<bool> from_selected(program.nodes.size());
+  std::vector<bool> from_others(program.nodes.size());
+  for (const NodeId id : program.graph.sorted()) {
+    const Node& node = program.nodes[id];
+    if (node.kind() == NodeKind::resource) (resources[id] ? from_selected : from_others)[id] = true;
+    for (const Wait& wait : node.waits) {
+      if (from_selected[wait.node]) from_selected[id] = true;
+      if (from_others[wait.node]) from_others[id] = true;
+    }
+    if (node.kind() == NodeKind::output && !node.site->parent) {
+      outputs[id] = from_selected[id] && !from_others[id];
+    }
+  }
+  return outputs;
+}
+
 }  // namespace
 
 Selection::Selection(const Program& program, std::vector<address::Target> targets,
@@ -70,24 +89,6 @@ void Selection::choose_all_but_excludes(const Program& program) {
     }
     nodes_[id] = !excluded;
   }
-}
-
-std::vector<bool> outputs_derived_from(const Program& program, const std::vector<bool>& resources) {
-  std::vector<bool> outputs(program.nodes.size());
-  std::vector<bool> from_selected(program.nodes.size());
-  std::vector<bool> from_others(program.nodes.size());
-  for (const NodeId id : program.graph.sorted()) {
-    const Node& node = program.nodes[id];
-    if (node.kind() == NodeKind::resource) (resources[id] ? from_selected : from_others)[id] = true;
-    for (const Wait& wait : node.waits) {
-      if (from_selected[wait.node]) from_selected[id] = true;
-      if (from_others[wait.node]) from_others[id] = true;
-    }
-    if (node.kind() == NodeKind::output && !node.site->parent) {
-      outputs[id] = from_selected[id] && !from_others[id];
-    }
-  }
-  return outputs;
 }
 
 bool Selection::names(const address::Instance& instance) const {

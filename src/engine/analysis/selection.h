@@ -33,8 +33,4 @@ class Selection {
   std::vector<bool> named_;  // By node: a target names some of its instances.
 };
 
-/// By node: the root outputs that come from resources, and only from those marked in `resources`.
-[[nodiscard]] std::vector<bool> outputs_derived_from(const Program& program,
-                                                     const std::vector<bool>& resources);
-
 }  // namespace loam::engine

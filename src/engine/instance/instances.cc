@@ -42,6 +42,9 @@ void drop_missing(Expansion& expansion, address::Instance address, const state::
   };
   std::vector<Iteration>& instances = expansion.instances;
   if (expansion.shape == Expansion::Shape::for_each) std::erase_if(instances, is_missing);
+  if (expansion.shape == Expansion::Shape::single && std::ranges::any_of(instances, is_missing)) {
+    expansion = {};
+  }
   if (expansion.shape != Expansion::Shape::count) return;
   while (!instances.empty() && is_missing(instances.back())) instances.pop_back();
 }

@@ -1,5 +1,7 @@
 #include "engine/instance/reading.h"
 
+#include <algorithm>
+
 #include "engine/instance/arguments.h"
 #include "engine/instance/instances.h"
 
@@ -50,9 +52,11 @@ std::optional<Value> read_for_check(Subject& subject, const Frame& frame, const 
     }
   }
   if (!result) {
+    const Diagnostic& cause = *std::ranges::find_if(problems, &Diagnostic::is_error);
     const Declaration& check = *frame.site.facts->find("check." + subject.config().check);
     subject.run.checks.report(subject.run.program.nodes[frame.site.node_of(check)], frame.address,
-                              {}, state::CheckStatus::fail, problems.begin()->summary);
+                              {}, state::CheckStatus::fail,
+                              cause.summary + (cause.detail.empty() ? "" : ": " + cause.detail));
   }
   append_as_warnings(std::move(problems), subject.diagnostics);
   return result;

@@ -61,6 +61,17 @@ void check_selection(const Selection& selection, const Moves& moves, Diagnostics
       .fix("Follow it with a full plan.");
 }
 
+void warn_of_forgetting(const plan::Plan& plan, Diagnostics& diagnostics) {
+  std::string names;
+  for (const plan::Change& change : plan.changes) {
+    if (change.action == plan::Action::forget) names += "\n  " + change.address.text();
+  }
+  if (names.empty()) return;
+  diagnostics.warning("objects-forgotten"_code, "Resource going to be removed from the state")
+      .because("These objects will go on existing, with nothing to manage them:\n" + names)
+      .fix("To manage one again later, import it.");
+}
+
 /// Objects are refreshed as for an ordinary plan first, whose changes are then dropped.
 void plan_to_destroy(const Pass& pass, Diagnostics& diagnostics) {
   if (!pass.options.refresh || pass.stored.resources.empty()) {
@@ -115,6 +126,7 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   } else {
     plan_configuration(pass, diagnostics);
   }
+  warn_of_forgetting(plan, diagnostics);
   if (!diagnostics.has_errors()) check_apply_order(*program, plan, diagnostics);
 }
 

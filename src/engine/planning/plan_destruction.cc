@@ -92,22 +92,10 @@ void plan_doomed(Run& run, Draft& draft, const StoredObject& doomed, bool refres
   draft.add(std::move(*change));
 }
 
-/// With only some objects destroyed, an output goes if it comes from them and from no others.
-void plan_output_removal(const Pass& pass, const std::vector<StoredObject>& doomed) {
-  const Program& program = pass.program;
-  std::vector<bool> is_doomed(program.nodes.size());
-  for (const StoredObject& object : doomed) {
-    if (object.node) is_doomed[object.node->id] = true;
-  }
-  const std::vector<bool> derived = outputs_derived_from(program, is_doomed);
-  std::map<std::string, state::Output> outputs = pass.stored.outputs;
-  if (pass.selection.is_partial()) {
-    std::erase_if(outputs, [&](const auto& output) {
-      const Declaration* block = program.root().facts->find("output." + output.first);
-      return !block || !derived[program.root().node_of(*block)];
-    });
-  }
-  for (const auto& [name, output] : outputs) {
+/// Outputs stay as they are unless everything is destroyed.
+void plan_output_removal(const Pass& pass) {
+  if (pass.selection.is_partial()) return;
+  for (const auto& [name, output] : pass.stored.outputs) {
     pass.plan.outputs.push_back({name, plan::Action::destroy, output.value, {}, output.sensitive});
   }
 }
@@ -143,7 +131,7 @@ void plan_destruction(const Pass& pass, bool refreshed, Diagnostics& diagnostics
       },
       diagnostics);
   draft.finish();
-  plan_output_removal(pass, doomed);
+  plan_output_removal(pass);
   pass.plan.checks = run.checks.results();
   pass.plan.relevant_attributes =
       relevant_attributes(run, std::vector<bool>(node_count), pass.plan);

@@ -45,6 +45,8 @@ class RepetitionArgument {
   }
 
   Expansion enabled() {
+    if (value_.is_sensitive()) return refuse_sensitive();
+    if (has(value_.marks(), Marks::ephemeral)) return refuse_ephemeral();
     if (!convert_to(Type::boolean(), "true or false")) return {};
     return {Shape::single, std::vector<Iteration>(value_.is_true() ? 1 : 0)};
   }
@@ -102,9 +104,7 @@ class RepetitionArgument {
   bool convert_to(Type type, std::string_view wanted) {
     if (failed_) return false;
     const ValueResult converted = convert(value_, type);
-    if (has(value_.marks(), Marks::ephemeral)) {
-      refuse_ephemeral();
-    } else if (value_.is_null() || !converted) {
+    if (value_.is_null() || !converted) {
       refuse(fmt::format("must be {}, not {}", wanted,
                          value_.is_null() ? "null" : "this " + value_.type().friendly_name()),
              "Give it a fallback, or correct the expression.");
