@@ -172,13 +172,20 @@ project::Project& Invocation::open_project(project::Options options, const plan:
 }
 
 bool Invocation::interrupt() {
+  std::unique_lock lock(mutex_);
+  const bool has_project = project_ != nullptr;
+  render::RunView* view = view_.get();
+  lock.unlock();
+  if (!has_project) return false;
+  if (view != nullptr) view->interrupted(false);
+  cancellation.request();
+  return true;
+}
+
+void Invocation::abandon() {
   const std::lock_guard lock(mutex_);
-  if (!project_) return true;  // There is nothing to save and no process to end.
-  const bool fatal = cancellation.requested();
-  if (fatal) project_->kill_providers();
-  if (view_) view_->interrupted(fatal);
-  if (!fatal) cancellation.request();
-  return fatal;
+  if (project_) project_->kill_providers();
+  if (view_) view_->interrupted(true);
 }
 
 int Invocation::finish(int status) {

@@ -14,7 +14,7 @@
 
 namespace loam::cli {
 
-/// One run of the program, as a command sees it. Only `interrupt` is thread-safe.
+/// One run of the program, as a command sees it. Only `interrupt` and `abandon` are thread-safe.
 class Invocation {
  public:
   Invocation(std::string program_name, std::string working_directory, Environment variables,
@@ -68,8 +68,10 @@ class Invocation {
   /// Keeps a plan until the process exits, which saves taking it apart.
   const plan::Plan& keep(plan::Plan plan) { return plan_.emplace(std::move(plan)); }
 
-  /// Reacts to SIGINT or SIGTERM. True if the process must now exit.
+  /// Asks the command to stop. False if it has nothing to save and no process to end.
   [[nodiscard]] bool interrupt();
+  /// Kills the providers, before the process exits without waiting for the command.
+  void abandon();
   /// Prints what is left and ends the providers. Gives the exit status.
   [[nodiscard]] int finish(int status);
 
@@ -78,7 +80,7 @@ class Invocation {
   std::optional<plan::Plan> plan_;
   bool printed_errors_ = false;
 
-  std::mutex mutex_;  // Held to set the next two, and by `interrupt` to read them.
+  std::mutex mutex_;  // Held to set the next two, and by other threads to read them.
   std::unique_ptr<render::RunView> view_;
   std::unique_ptr<project::Project> project_;
 };

@@ -13,6 +13,9 @@
 
 namespace {
 
+/// After this, SIGALRM ends a Loam that cannot even say goodbye, as its output is not being read.
+constexpr unsigned seconds_to_abandon = 3;
+
 loam::Environment process_environment() {
   loam::Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -50,6 +53,12 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+void await_signal(const sigset_t& signals) {
+  int signal = 0;
+  while (::sigwait(&signals, &signal) != 0) {
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -64,11 +73,16 @@ int main(int argc, char** argv) {
   loam::cli::Invocation invocation(loam::file_name(argc > 0 ? argv[0] : "loam"), directory,
                                    process_environment(), {});
 
-  // Both threads leave by `_exit`: freeing what a large run has built would only cost time.
+  // Threads leave by `_exit`: freeing what a large run has built would only cost time.
   const loam::Thread command(
       [&] { ::_exit(loam::cli::dispatch(invocation, {argv + std::min(argc, 1), argv + argc})); });
-  while (true) {
-    int signal = 0;
-    if (::sigwait(&stop_signals, &signal) == 0 && invocation.interrupt()) ::_exit(1);
-  }
+  await_signal(stop_signals);
+  // Asking can block on a provider that hangs, which is just when a second signal comes.
+  const loam::Thread stopping([&] {
+    if (!invocation.interrupt()) ::_exit(1);
+  });
+  await_signal(stop_signals);
+  ::alarm(seconds_to_abandon);
+  invocation.abandon();
+  ::_exit(1);
 }

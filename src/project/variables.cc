@@ -89,9 +89,13 @@ void report_missing_variable(const config::Variable& variable, Diagnostics& diag
                        variable.name));
 }
 
-bool RootVariables::read_sources(Diagnostics& diagnostics) {
-  if (readable_) return *readable_;
-  const std::size_t errors = diagnostics.error_count();
+bool RootVariables::sources_are_sound(Diagnostics& diagnostics) {
+  if (!source_problems_) read_sources(source_problems_.emplace());
+  diagnostics.append(*source_problems_);
+  return !source_problems_->has_errors();
+}
+
+void RootVariables::read_sources(Diagnostics& diagnostics) {
   constexpr std::string_view prefix = "TF_VAR_";
   for (const auto& [name, text] : options_.environment.variables) {
     if (name.starts_with(prefix)) given_[name.substr(prefix.size())] = {Origin::environment, text};
@@ -106,8 +110,6 @@ bool RootVariables::read_sources(Diagnostics& diagnostics) {
       read_assignment(argument.text, diagnostics);
     }
   }
-  readable_ = diagnostics.error_count() == errors;
-  return *readable_;
 }
 
 void RootVariables::read_file(const std::string& name, Diagnostics& diagnostics) {
@@ -149,7 +151,7 @@ const RootVariables::Given* RootVariables::ask(const config::Variable& variable)
 
 std::optional<config::Input> RootVariables::find(const config::Variable& variable, Missing missing,
                                                  Diagnostics& diagnostics) {
-  if (!read_sources(diagnostics)) return std::nullopt;
+  if (!sources_are_sound(diagnostics)) return std::nullopt;
   const auto found = given_.find(variable.name);
   const Given* given = found == given_.end() ? nullptr : &found->second;
   if (given == nullptr && missing == Missing::ask && !variable.default_value) given = ask(variable);
@@ -211,7 +213,7 @@ void RootVariables::report_undeclared(const config::Module& module,
 
 std::optional<config::Inputs> RootVariables::collect(const config::Module& module, Missing missing,
                                                      Diagnostics& diagnostics) {
-  if (!read_sources(diagnostics)) return std::nullopt;
+  if (!sources_are_sound(diagnostics)) return std::nullopt;
   const std::size_t errors = diagnostics.error_count();
   report_undeclared(module, diagnostics);
   config::Inputs inputs;

@@ -40,14 +40,16 @@ class RootVariables {
     Range name_range;
   };
 
-  bool read_sources(Diagnostics& diagnostics);
+  /// Reports the problems of the sources at every call.
+  bool sources_are_sound(Diagnostics& diagnostics);
+  void read_sources(Diagnostics& diagnostics);
   void read_file(const std::string& name, Diagnostics& diagnostics);
   void read_assignment(const std::string& text, Diagnostics& diagnostics);
   const Given* ask(const config::Variable& variable);
   void report_undeclared(const config::Module& module, Diagnostics& diagnostics) const;
 
   const Options& options_;
-  std::optional<bool> readable_;  // Set once the sources have been read.
+  std::optional<Diagnostics> source_problems_;  // Set once the sources have been read.
   config::ByName<Given> given_;
 };
 

@@ -21,10 +21,7 @@ std::string current_timestamp() {
 }
 
 plan::Plan blank_plan(const config::Module& root, const PlanOptions& options) {
-  plan::Plan plan{.mode = options.mode,
-                  .timestamp = current_timestamp(),
-                  .targets = options.targets,
-                  .excludes = options.excludes};
+  plan::Plan plan{.mode = options.mode, .targets = options.targets, .excludes = options.excludes};
   for (const auto& [name, variable] : root.variables) {
     const auto given = options.variables.find(name);
     if (variable.ephemeral) {
@@ -109,6 +106,7 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   validate_program(context, *program, providers, diagnostics);
   if (diagnostics.has_errors()) return;
 
+  plan.timestamp = current_timestamp();  // A plan without one never got past validation.
   check_removals(*program, diagnostics);
   Moves moves(*program, diagnostics);
   if (diagnostics.has_errors()) return;
