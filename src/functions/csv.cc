@@ -31,7 +31,7 @@ class CsvReader {
   }
 
   [[noreturn]] void fail(std::string_view problem) const {
-    const auto line = 1 + std::count(text_.data(), rest_.data(), '\n');
+    const auto line = 1 + std::ranges::count(text_, '\n') - std::ranges::count(rest_, '\n');
     throw CallError(fmt::format("on line {} of the CSV text, {}", line, problem));
   }
 
@@ -65,9 +65,9 @@ Value decode_csv(std::string_view text) {
   CsvReader reader(text);
   const std::vector<Value> header = reader.next_record();
   if (header.empty()) reader.fail("a header line is needed");
-  std::vector<std::pair<std::string_view, std::size_t>> columns;  // In the order of attributes.
-  for (std::size_t i = 0; i < header.size(); ++i) columns.emplace_back(header[i].as_string(), i);
-  std::sort(columns.begin(), columns.end());
+  std::vector<std::pair<std::string_view, std::size_t>> columns(header.size());
+  for (std::size_t i = 0; i < header.size(); ++i) columns[i] = {header[i].as_string(), i};
+  std::sort(columns.begin(), columns.end());  // Into the order of attributes.
   std::vector<TypeAttribute> attributes;
   for (const auto& [name, index] : columns) {
     if (!attributes.empty() && attributes.back().name == name) {

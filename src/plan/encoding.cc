@@ -65,12 +65,12 @@ void Encoder::leaf(Type type) {
 }
 
 void Encoder::exact_number(const Number& exact) {
-  if (const auto integer = exact.to_int64(); integer && !exact.is_negative_zero()) {
+  // Zero loses its sign here, as it does in OpenTofu's plans and on the way to a provider.
+  if (const auto integer = exact.to_int64()) {
     number(static_cast<std::uint64_t>(NumberForm::integer));
     leaf(*integer);
     number(static_cast<std::uint64_t>(exact.precision()));
-  } else if (exact.precision() == Number::double_precision || exact.is_infinite() ||
-             exact.is_negative_zero()) {
+  } else if (exact.precision() == Number::double_precision || exact.is_infinite()) {
     number(static_cast<std::uint64_t>(NumberForm::binary64));
     number(std::bit_cast<std::uint64_t>(exact.to_double()));
   } else {

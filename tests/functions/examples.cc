@@ -20,6 +20,7 @@ std::string shown(const Value& value) {
 
   const bool keyed = value.type().is_keyed();
   std::vector<std::string> members;
+  members.reserve(value.size());
   for (std::size_t i = 0; i < value.size(); ++i) {
     members.push_back((keyed ? std::string(value.key(i)) + "=" : "") + shown(value.elements()[i]));
   }
