@@ -18,6 +18,17 @@ bool check_result(Subject& subject, const Value& result) {
   return !subject.failed();
 }
 
+/// OpenTofu follows the errors of `terraform_remote_state` with this one, unless they concern its
+/// arguments.
+void sum_up_remote_state_failure(Subject& subject) {
+  if (subject.type() != "terraform_remote_state") return;
+  for (const Diagnostic& problem : subject.diagnostics) {
+    if (problem.code.starts_with("backend-")) return;
+  }
+  subject.diagnostics.error("remote-state-failed"_code,
+                            subject.address.text() + ": Unable to read remote state");
+}
+
 }  // namespace
 
 std::optional<Value> read_data_source(Subject& subject, const Value& config) {
@@ -28,6 +39,7 @@ std::optional<Value> read_data_source(Subject& subject, const Value& config) {
   subject.report(event::Kind::apply_start, plan::Action::read);
   provider::ObjectReply reply = subject.provider->read_data(subject.type(), unmarked, subject.meta);
   if (!subject.accept(std::move(reply.problems)) || !check_result(subject, reply.value)) {
+    sum_up_remote_state_failure(subject);
     subject.report(event::Kind::apply_errored, plan::Action::read);
     return std::nullopt;
   }
