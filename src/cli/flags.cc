@@ -23,9 +23,8 @@ std::optional<bool> parse_truth(std::string_view text) {
 
 std::optional<std::int64_t> parse_count(std::string_view text) {
   std::int64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  const auto result = std::from_chars(text.begin(), text.end(), number);
+  if (result.ec != std::errc() || result.ptr != text.end()) return std::nullopt;
   return number;
 }
 

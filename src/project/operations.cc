@@ -14,8 +14,9 @@ using Missing = RootVariables::Missing;
 
 bool settle_root_variables(Project& project, Run& run, Missing missing, Diagnostics& diagnostics) {
   auto inputs = project.variables().collect(*run.context.config.module, missing, diagnostics);
-  if (inputs) run.variables = *std::move(inputs);
-  return inputs.has_value();
+  if (!inputs) return false;
+  run.variables = *std::move(inputs);
+  return true;
 }
 
 std::optional<Run> begin_run(Project& project, backend::Access access, std::string operation,
