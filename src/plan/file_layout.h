@@ -36,8 +36,8 @@ class Layout {
     choice(change.reason, Reason::read_because_check_nested);
     fields(change.address, change.moved_from, change.deposed, change.provider, change.provider_key);
     before_and_after(change.before, change.after);
-    fields(change.replace_paths, change.private_data, change.create_before_destroy,
-           change.import_id, change.generated_config);
+    fields(change.configured_secrets, change.replace_paths, change.private_data,
+           change.create_before_destroy, change.import_id, change.generated_config);
   }
   void field(Ref<OutputChange> output) {
     choice(output.action, Action::open);

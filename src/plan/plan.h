@@ -60,6 +60,9 @@ struct Change {
   Reason reason = Reason::none;
   Value before;
   Value after;
+  /// Of a read, or a replacement that is not for taint: what the configuration alone marks. In
+  /// OpenTofu's `planned_values` these lack the schema's marks.
+  std::optional<std::vector<Path>> configured_secrets;
   std::vector<Path> replace_paths;
   std::string private_data;
   bool create_before_destroy = false;  // After spreading to dependencies.

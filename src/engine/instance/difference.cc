@@ -139,6 +139,7 @@ std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior,
   change.after =
       marked_plan(subject, planned->value, wanted.config, replaced ? nothing : change.before);
   change.private_data = std::move(planned->private_data);
+  if (kept && replaced) change.configured_secrets = marked_paths(wanted.config, Marks::sensitive);
   if (replaced) {
     change.action =
         change.create_before_destroy ? Action::create_then_delete : Action::delete_then_create;

@@ -17,13 +17,14 @@ bool is_blocked(const Planning& planning, const Slot& slot, const std::vector<No
   });
 }
 
-void plan_later_read(Planning& planning, const Subject& subject, const Value& expected,
-                     plan::Reason reason) {
+void plan_later_read(Planning& planning, const Subject& subject, const Value& config,
+                     const Value& expected, plan::Reason reason) {
   if (!planning.plans_changes()) return;
   plan::Change change = subject.blank_change();
   change.action = plan::Action::read;
   change.reason = reason;
   change.after = expected;
+  change.configured_secrets = marked_paths(config, Marks::sensitive);
   planning.add(subject, std::move(change));
 }
 
@@ -43,7 +44,7 @@ void plan_data_source(Planning& planning, Subject& subject, const Slot& slot, bo
       return;
     }
     const Value expected = deferred();
-    plan_later_read(planning, subject, expected,
+    plan_later_read(planning, subject, config, expected,
                     config.is_wholly_known() ? plan::Reason::read_because_dependency_pending
                                              : plan::Reason::read_because_config_unknown);
     planning.draft.set_prior(subject, nullptr);
@@ -58,7 +59,7 @@ void plan_data_source(Planning& planning, Subject& subject, const Slot& slot, bo
     planning.draft.set_prior(subject, result ? data_object(subject, *result, config) : nullptr);
     const Value expected = result ? *result : deferred();
     slot.set(expected);
-    plan_later_read(planning, subject, expected, plan::Reason::read_because_check_nested);
+    plan_later_read(planning, subject, config, expected, plan::Reason::read_because_check_nested);
   }
   check_postconditions(subject, scope, slot.values().instance(slot.position));
 }

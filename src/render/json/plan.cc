@@ -60,7 +60,11 @@ void write_planned_resource(JsonWriter& out, const plan::Change& change,
   if (std::ranges::any_of(change.after.elements(), &Value::is_known)) {
     write_known(out.key("values"), change.after);
   }
-  write_sensitive_mask(out.key("sensitive_values"), change.after);
+  write_sensitive_mask(
+      out.key("sensitive_values"),
+      change.configured_secrets
+          ? mark_paths(change.after.deep_unmarked(), *change.configured_secrets, Marks::sensitive)
+          : change.after);
   out.end_object();
 }
 
@@ -166,7 +170,8 @@ void write_relevant_attributes(JsonWriter& out, const plan::Plan& plan) {
 std::string plan_json(const plan::Plan& plan, const config::Config& config) {
   Listed changes = listed_changes(plan.changes);
   std::erase_if(changes, [](const plan::Change* change) {
-    return change->has_effect() && !is_shown(*change);
+    const bool vanished = change->action == plan::Action::no_op && change->before.is_null();
+    return vanished || (change->has_effect() && !is_shown(*change));
   });
   Listed drift = listed_changes(plan.drift);
   std::erase_if(drift, [&](const plan::Change* change) {
