@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -59,9 +60,20 @@ void await_signal(const sigset_t& signals) {
   }
 }
 
+/// Nothing can be unwound safely without memory. Providers end with this process, and the journal
+/// has all finished work.
+[[noreturn]] void end_for_lack_of_memory() {
+  std::fputs(
+      "\nError: Out of memory\n\nFix: Give Loam more memory, or look for a count, for_each or "
+      "expression that is far larger than meant.\n",
+      stderr);
+  ::_exit(1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::set_new_handler(end_for_lack_of_memory);
   reserve_standard_streams();
   const sigset_t stop_signals = block_stop_signals();
   // This follows $PWD where that is right, so that `path.cwd` keeps symbolic links.

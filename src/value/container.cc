@@ -4,6 +4,7 @@
 
 #include "base/unicode.h"
 #include "value/node.h"
+#include "value/parts.h"
 #include "value/set_order.h"
 
 namespace loam {
@@ -60,6 +61,7 @@ Value Value::Node::container(Type type, std::span<Value> members, std::span<cons
   for (Value& member : members) {
     node->inner_marks |= member.deep_marks();
     node->has_unknown = node->has_unknown || !member.is_wholly_known();
+    node->parts = std::min(node->parts + count_parts(member), std::size_t{1} << 48);
     std::construct_at(slot++, std::move(member));
   }
   std::uninitialized_copy(keys.begin(), keys.end(), slot);
@@ -70,6 +72,12 @@ std::span<const Value> Value::Node::map_keys(const Value& map) {
   if (!map.is(TypeKind::map)) return {};
   const auto members = map.elements();
   return {members.data() + members.size(), members.size()};
+}
+
+std::size_t count_parts(const Value& value) {
+  constexpr std::size_t bytes_per_part = 64;
+  const Value::Node* node = Value::Node::of(value);
+  return node == nullptr ? 1 : 1 + node->parts + value.as_string().size() / bytes_per_part;
 }
 
 bool share_type(std::span<const Value> elements) {

@@ -21,7 +21,8 @@ struct Value::Node {
   };
 
   Type type;
-  std::size_t size = 0;  // Of a string or container.
+  std::size_t size = 0;   // Of a string or container.
+  std::size_t parts = 0;  // Of a container: see `count_parts`.
   mutable std::atomic<std::uint32_t> references = 1;
   Marks inner_marks = Marks::none;
   bool is_unknown = false;

@@ -82,7 +82,8 @@ void recall_resource(Run& run, const Node& node, const state::State& state) {
     if (!stored) {
       // Known to have no instances, or else yet to be created.
       Diagnostics ignored;
-      expansion = expand_in(run, frame, resource.repetition, ignored);
+      expansion =
+          expand(resource.repetition, ModuleScope(run, frame), Unknowns::tolerated, ignored);
       if (!expansion.instances.empty()) expansion = {};
     }
     ResourceValues& values = frame.resources[declaration.slot];

@@ -57,7 +57,8 @@ class Run {
   const functions::Library functions;
   CheckBook checks;
   Leases leases;
-  std::atomic<bool> halted = false;  // Nothing new is started once this is set.
+  std::atomic<std::size_t> instances = 0;  // Of all the blocks expanded so far.
+  std::atomic<bool> halted = false;        // Nothing new is started once this is set.
 
  private:
   std::vector<std::deque<Frame>> frames_;  // By site.

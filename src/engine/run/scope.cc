@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/limits.h"
 #include "base/strings.h"
 #include "engine/analysis/linker.h"
 #include "engine/analysis/provider_binding.h"
@@ -146,6 +147,7 @@ const hcl::Function* ModuleScope::function(std::string_view name, const Range& r
 
 Expansion expand_in(Run& run, const Frame& frame, const config::Repetition& repetition,
                     Diagnostics& diagnostics) {
+  if (run.instances > limits::instances) return {};
   Diagnostics problems;
   Expansion expansion =
       expand(repetition, ModuleScope(run, frame), run.options.unknown_repetition, problems);
@@ -153,7 +155,21 @@ Expansion expand_in(Run& run, const Frame& frame, const config::Repetition& repe
     if (expression && problems.has_errors()) explain_unknowns(run, frame, *expression, problems);
   }
   diagnostics.append(std::move(problems));
-  return expansion;
+  // The counts of nested modules multiply.
+  const std::size_t before = run.instances.fetch_add(expansion.instances.size());
+  if (before + expansion.instances.size() <= limits::instances) return expansion;
+  if (!run.halted.exchange(true)) {
+    const hcl::Expression* cause = repetition.count ? repetition.count : repetition.for_each;
+    diagnostics.error("too-many-instances"_code, "Too many instances")
+        .at(cause             ? hcl::range_of(*cause)
+            : frame.site.call ? frame.site.call->range
+                              : Range{})
+        .because(
+            fmt::format("A configuration may have {} instances of resources and modules in all.",
+                        limits::instances))
+        .fix("Check the count and for_each of nested modules, or split the configuration.");
+  }
+  return {};
 }
 
 }  // namespace loam::engine

@@ -5,18 +5,27 @@
 #include <algorithm>
 
 #include "hcl/json/string_node.h"
+#include "value/parts.h"
 
 namespace loam::hcl {
 namespace {
 
 /// Loops that keep little may run longer than those that fill memory.
 constexpr std::size_t iteration_limit = limits::generated_elements * 8;
+/// A value may also gather those of many resources.
+constexpr std::size_t part_limit = limits::generated_elements * 16;
 
 Value evaluate_whole(const Expression& expression, const Scope& scope, Diagnostics& diagnostics,
                      Evaluator::JsonStrings json_strings) {
   if (expression.is_constant) return expression.constant;
   const std::size_t errors = diagnostics.error_count();
   Value result = Evaluator(scope, diagnostics, json_strings).evaluate(expression);
+  if (count_parts(result) > part_limit) {
+    diagnostics.error("value-too-large"_code, "Value is too large")
+        .at(expression.range)
+        .because(fmt::format("Written out in full, a value may have up to {} parts.", part_limit))
+        .fix("Look for values that hold several copies of one another.");
+  }
   return diagnostics.error_count() == errors ? result : Value::unknown();
 }
 
