@@ -7,6 +7,14 @@
 namespace loam::engine {
 namespace {
 
+Diagnostic& report_missing(const std::string& user, const address::ProviderConfig& wanted,
+                           Diagnostics& diagnostics) {
+  return diagnostics
+      .error("provider-configuration-missing"_code, "Provider configuration not present")
+      .because(
+          fmt::format("{} needs {}, which the configuration does not have.", user, wanted.text()));
+}
+
 class ProviderBinder {
  public:
   ProviderBinder(Program& program, SchemaSource& schemas) : program_(program), schemas_(schemas) {}
@@ -30,26 +38,21 @@ class ProviderBinder {
     }
   }
 
+  /// A move may yet take an object away from its block, or to one, so all are bound that can be.
   void bind_state(const state::State& state) {
     for (const auto& [address, resource] : state.resources) {
       const address::ProviderConfig& stored = resource.provider;
       if (program_.stored_providers.contains(stored)) continue;
-      if (program_.find_resource(address.config())) continue;
+      const bool has_block = program_.find_resource(address.config()) != nullptr;
+      if (has_block && !schemas_.loaded.contains(stored.provider)) continue;
       const Site* site = program_.find_site(stored.module);
       const std::optional<ProviderBinding> binding =
           site ? resolve(*site, stored.provider, stored.alias, {.inherit = false}) : std::nullopt;
-      if (binding) {
-        program_.stored_providers[stored] = binding->node;
-        if (!program_.nodes[binding->node].declaration->schema) continue;
-        const provider::ProviderSchema& schema = *schemas_.get(stored.provider);
-        if (!schema.find(address.resource.mode, address.resource.type)) {
-          schemas_.doubted.insert(stored.provider);
-        }
-      } else {
-        report_missing(address.text(), stored)
-            .fix(
-                "Put that provider block back until the objects are destroyed, or forget them "
-                "with `loam state rm`.");
+      if (!binding) continue;
+      program_.stored_providers[stored] = binding->node;
+      const provider::ProviderSchema* schema = schemas_.get(stored.provider);
+      if (schema && !has_block && !schema->find(address.resource.mode, address.resource.type)) {
+        schemas_.doubted.insert(stored.provider);
       }
     }
   }
@@ -60,19 +63,13 @@ class ProviderBinder {
     bool imply = true;    // The root module has an empty default configuration of any provider.
   };
 
-  Diagnostic& report_missing(const std::string& user, const address::ProviderConfig& wanted) {
-    return schemas_.diagnostics
-        .error("provider-configuration-missing"_code, "Provider configuration not present")
-        .because(fmt::format("{} needs {}, which the configuration does not have.", user,
-                             wanted.text()));
-  }
-
   void bind_resource(Node& node) {
     const config::Resource& resource = *node.declaration->resource;
     const config::ProviderReference& reference = resource.provider_reference;
     const auto binding = resolve(*node.site, resource.provider, reference.alias, {});
     if (!binding) {
-      report_missing(node.name(), {node.site->config->path, resource.provider, reference.alias})
+      report_missing(node.name(), {node.site->config->path, resource.provider, reference.alias},
+                     schemas_.diagnostics)
           .fix(fmt::format("Add a provider block with alias = {} or pass one to the module, or "
                            "correct the reference at {}.",
                            quote(reference.alias), resource.range.place()));
@@ -102,7 +99,7 @@ class ProviderBinder {
       if (const auto binding = resolve(site, provider, alias, {.imply = false})) {
         site.function_providers.emplace(name->prefix, binding->node);
       } else if (!alias.empty()) {
-        report_missing(use.name, {site.config->path, provider, alias})
+        report_missing(use.name, {site.config->path, provider, alias}, schemas_.diagnostics)
             .at(use.range)
             .fix("Correct the alias, or leave it out.");
       }
@@ -172,6 +169,18 @@ void bind_providers(Program& program, const state::State& state, SchemaSource& s
   ProviderBinder binder(program, schemas);
   binder.bind_configuration();
   binder.bind_state(state);
+}
+
+void check_stored_providers(const Program& program, const state::State& state,
+                            Diagnostics& diagnostics) {
+  for (const auto& [address, resource] : state.resources) {
+    if (program.stored_providers.contains(resource.provider)) continue;
+    if (program.find_resource(address.config())) continue;
+    report_missing(address.text(), resource.provider, diagnostics)
+        .fix(
+            "Put that provider block back until the objects are destroyed, or forget them with "
+            "`loam state rm`.");
+  }
 }
 
 std::optional<ProviderFunctionName> split_function_name(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "engine/analysis/provider_binding.h"
 #include "engine/applying/apply_order.h"
 #include "engine/planning/passes.h"
 #include "engine/planning/removals.h"
@@ -112,6 +113,7 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   if (diagnostics.has_errors()) return;
   state::State stored = state;
   moves.apply(stored, diagnostics);
+  check_stored_providers(*program, stored, diagnostics);
   check_selection(selection, moves, diagnostics);
   if (diagnostics.has_errors()) return;
 

@@ -68,8 +68,19 @@ std::vector<StoredObject> doomed_objects(const Pass& pass) {
   return doomed;
 }
 
-void plan_doomed(Run& run, Draft& draft, const StoredObject& doomed, bool refreshed,
-                 Diagnostics& diagnostics) {
+/// Without a refresh, nothing has brought the object to its present type and schema yet.
+std::optional<Prior> convert_doomed(const Moves& moves, Subject& subject,
+                                    const StoredObject& doomed) {
+  const auto origin = moves.origins().find(doomed.address);
+  if (origin == moves.origins().end() || origin->second.resource.type == subject.type()) {
+    return upgrade(subject, *doomed.object);
+  }
+  return change_type(subject, *doomed.object, doomed.resource->provider.provider,
+                     origin->second.resource.type);
+}
+
+void plan_doomed(const Moves& moves, Run& run, Draft& draft, const StoredObject& doomed,
+                 bool refreshed, Diagnostics& diagnostics) {
   Subject subject(run, doomed.node, doomed.address, diagnostics);
   subject.deposed = doomed.deposed;
   const Node& provider = run.program.nodes[doomed.provider_node(run.program)];
@@ -83,7 +94,7 @@ void plan_doomed(Run& run, Draft& draft, const StoredObject& doomed, bool refres
   const ValueResult known = refreshed ? state::decode_object(*doomed.object, subject.block().type)
                                       : ValueResult(ValueError{});
   const std::optional<Prior> prior =
-      known ? Prior{doomed.object, *known} : upgrade(subject, *doomed.object);
+      known ? Prior{doomed.object, *known} : convert_doomed(moves, subject, doomed);
   if (!prior) return;
   if (!known) draft.set_prior(subject, prior->object);
   change = plan_removal(subject, *prior);
@@ -126,7 +137,7 @@ void plan_destruction(const Pass& pass, bool refreshed, Diagnostics& diagnostics
       },
       [&](TaskId id, Diagnostics& problems) {
         if (id < node_count) return recall_node(run, program.nodes[id], pass.stored, problems);
-        plan_doomed(run, draft, doomed[id - node_count], refreshed, problems);
+        plan_doomed(pass.moves, run, draft, doomed[id - node_count], refreshed, problems);
         return Parts{};
       },
       diagnostics);
