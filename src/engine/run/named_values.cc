@@ -45,7 +45,8 @@ void evaluate_variable(Run& run, const Node& node, Frame& frame, Diagnostics& di
                                               frame.address.qualify(declaration.name), diagnostics);
   frame.values[declaration.slot] = value;
   if (diagnostics.error_count() != errors || variable.validations.empty()) return;
-  const Range blame = input && input->range ? input->range : variable.range;
+  // A line of a variables file is never shown, since it may hold a secret.
+  const Range blame = frame.parent && input ? input->range : variable.range;
   check_conditions({run, node, frame.address, {}, blame}, RuleKind::variable_validation,
                    variable.validations, ModuleScope(run, frame), diagnostics);
 }
