@@ -44,7 +44,7 @@ Sandbox::Sandbox() {
   root_.write("cli.tfrc",
               "provider_installation {\n  filesystem_mirror { path = \"" E2E_MIRROR "\" }\n}\n");
   environment_.variables = {
-      {"PATH", E2E_PROGRAMS ":/usr/local/bin:/usr/bin:/bin"},
+      {"PATH", E2E_PROGRAMS ":" E2E_CASES "/../commands:/usr/local/bin:/usr/bin:/bin"},
       {"HOME", root_.path("home")},
       {"TMPDIR", root_.path("tmp")},
       {"NO_COLOR", "1"},

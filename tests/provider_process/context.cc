@@ -70,6 +70,11 @@ std::string text_at(const Value& object, std::string_view name) {
   return std::string(object.get(name).as_string());
 }
 
+Value spoilt(const Value& object, const std::string& how, std::string_view name) {
+  if (how == "null") return Value::null(object.type());
+  return how == "unknown" ? with(object, name, Value::unknown(Type::string())) : object;
+}
+
 Value with(const Value& object, std::string_view name, const Value& value) {
   std::vector<Value> members(object.elements().begin(), object.elements().end());
   for (std::size_t i = 0; i < members.size(); ++i) {

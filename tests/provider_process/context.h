@@ -39,6 +39,8 @@ void complain(Complaints* complaints, const std::string& summary, const std::str
 void encode(const Value& value, Type type, wire::Encoded* into);
 
 [[nodiscard]] std::string text_at(const Value& object, std::string_view name);
+/// Null if `how` is "null", with the string attribute `name` unknown if it is "unknown".
+[[nodiscard]] Value spoilt(const Value& object, const std::string& how, std::string_view name);
 /// The object with one attribute changed.
 [[nodiscard]] Value with(const Value& object, std::string_view name, const Value& value);
 

@@ -32,7 +32,7 @@ void set_time_after(const std::string& milliseconds, wire::Timestamp* into) {
 
 class TestProvider {
  public:
-  explicit TestProvider(Context& context) : context_(context), schemas_(context.protocol) {}
+  explicit TestProvider(Context& context) : context_(context), schemas_(context) {}
 
   std::optional<std::string> answer(const std::string& path, const std::string& request) {
     if (path == wire::shutdown_path) {
@@ -126,9 +126,9 @@ class TestProvider {
     const std::string name = text_at(config, "name");
     const std::string interval = config.get("renew_ms").as_number().text();
     context_.log("open", request.type(), name);
-    context_.misbehave(config, "on_open", reply.mutable_complaints());
-    encode(with(config, "secret", Value::string("secret-" + name)), schemas_.lease->type,
-           reply.mutable_value());
+    const std::string how = context_.misbehave(config, "on_open", reply.mutable_complaints());
+    const Value lease = with(config, "secret", Value::string("secret-" + name));
+    encode(spoilt(lease, how, "secret"), schemas_.lease->type, reply.mutable_value());
     reply.set_private_data(fmt::format("{} {}", interval, name));
     if (!config.get("renew_ms").is_null()) set_time_after(interval, reply.mutable_renew_at());
     return reply;

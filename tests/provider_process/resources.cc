@@ -78,6 +78,10 @@ wire::StateReply Resources::upgrade(const wire::UpgradeRequest& request) const {
     complain(reply.mutable_complaints(), "Unreadable state", stored.error().text());
     return reply;
   }
+  if (context.has_quirk("null-upgrade")) {
+    encode(Value::null(type), type, reply.mutable_value());
+    return reply;
+  }
   Value value = *stored;
   for (const schema::NestedBlock& block : schemas.resource(request.type()).blocks) {
     if (!value.get(block.name).is_null()) continue;
@@ -107,7 +111,7 @@ wire::StateReply Resources::read(const wire::ReadRequest& request) const {
   const Type type = schemas.resource(request.type()).type;
   Value value = decode(request.value(), type);
   context.log("read", request.type(), text_at(value, "path"));
-  context.misbehave(value, "on_read", reply.mutable_complaints());
+  const std::string how = context.misbehave(value, "on_read", reply.mutable_complaints());
   if (request.type() == "test_file") {
     const auto content = read_file_if_present(text_at(value, "path"));
     if (!content) {
@@ -117,7 +121,7 @@ wire::StateReply Resources::read(const wire::ReadRequest& request) const {
           with(with(value, "content", Value::string(*content)), "checksum", checksum_of(*content));
     }
   }
-  encode(value, type, reply.mutable_value());
+  encode(spoilt(value, how, "checksum"), type, reply.mutable_value());
   reply.set_private_data(request.private_data());
   return reply;
 }
@@ -155,7 +159,7 @@ wire::ApplyReply Resources::apply(const wire::ChangeRequest& request) const {
   if (result.is_null()) {
     context.log("delete", request.type(), text_at(prior, "path"));
     const std::string how = context.misbehave(prior, "on_destroy", reply.mutable_complaints());
-    if (how == "error" || how == "sleep") {
+    if (how == "error" || how == "sleep" || how == "keep") {
       result = prior;
     } else if (is_file) {
       remove_tree(text_at(prior, "path"));
@@ -170,6 +174,7 @@ wire::ApplyReply Resources::apply(const wire::ChangeRequest& request) const {
     reply.set_legacy_type_system(result.get("legacy").is_true());
     const std::string how = context.misbehave(result, "on_apply", reply.mutable_complaints());
     if (is_file) result = how == "error" ? prior : write_file(context, result, how);
+    if (how == "null") result = Value::null(type);
   }
   encode(result, type, reply.mutable_value());
   reply.set_private_data("applied");
@@ -183,6 +188,7 @@ wire::ImportReply Resources::import(const wire::ImportRequest& request) const {
     complain(reply.mutable_complaints(), "Unsupported import", "Only test_file can be imported.");
     return reply;
   }
+  if (request.id() == "nothing") return reply;
   wire::ImportReply::Object* object = reply.add_objects();
   object->set_type(request.type());
   object->set_private_data("imported");

@@ -118,10 +118,12 @@ void declare_text_parameter(wire::Parameter* parameter, const char* name) {
 
 }  // namespace
 
-Schemas::Schemas(int protocol)
-    : settings(make_block({optional("prefix"), optional("fail", Type::boolean())})),
+Schemas::Schemas(const Context& context)
+    : settings(
+          make_block({context.has_quirk("needs-prefix") ? required("prefix") : optional("prefix"),
+                      optional("fail", Type::boolean())})),
       meta(make_block({optional("note")})),
-      file(file_block(protocol)),
+      file(file_block(context.protocol)),
       note(make_block({optional("path"), optional("text")})),
       file_data(make_block({required("path"), computed("content"), computed("id")})),
       lease(make_block({required("name"), optional("renew_ms", Type::number()), optional("on_open"),

@@ -5,7 +5,7 @@
 namespace loam::test_provider {
 
 struct Schemas {
-  explicit Schemas(int protocol);
+  explicit Schemas(const Context& context);
 
   schema::BlockPtr settings;
   schema::BlockPtr meta;

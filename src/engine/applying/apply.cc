@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include "engine/applying/operations.h"
 #include "engine/instance/instances.h"
 #include "engine/instance/recall.h"
@@ -83,12 +85,7 @@ class ApplyPass {
 state::State apply(const Context& context, const plan::Plan& plan,
                    const config::Inputs& ephemeral_variables, state::Sink& sink,
                    Diagnostics& diagnostics) {
-  if (plan.errored) {
-    diagnostics.error("plan-errored"_code, "Cannot apply incomplete plan")
-        .because("Planning ended with an error, so this plan lacks some changes.")
-        .fix("Mend the error and plan again.");
-    return plan.previous_state;
-  }
+  if (plan.errored) throw std::logic_error("an incomplete plan reached the apply");
   const std::unique_ptr<Program> program =
       load_program(context.config, plan.prior_state, context.providers, false, diagnostics);
   if (!program) return plan.previous_state;
