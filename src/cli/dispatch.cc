@@ -18,7 +18,7 @@ using Words = std::vector<std::string>;
 constexpr int status_no_command = 127;
 
 /// Commands of OpenTofu that are refused by name for as long as the table lacks them.
-constexpr std::string_view opentofu_commands[] = {"login", "logout", "providers mirror", "test"};
+constexpr std::string_view opentofu_commands[] = {"login", "logout", "providers mirror"};
 
 bool is_help_word(std::string_view word) {
   return word == "-help" || word == "--help" || word == "-h";

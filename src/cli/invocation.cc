@@ -171,6 +171,11 @@ project::Project& Invocation::open_project(project::Options options, const plan:
   return *project_;
 }
 
+void Invocation::before_abandon(std::function<void()> last_words) {
+  const std::lock_guard lock(mutex_);
+  last_words_ = std::move(last_words);
+}
+
 bool Invocation::interrupt() {
   std::unique_lock lock(mutex_);
   const bool has_project = project_ != nullptr;
@@ -184,6 +189,7 @@ bool Invocation::interrupt() {
 
 void Invocation::abandon() {
   const std::lock_guard lock(mutex_);
+  if (last_words_) last_words_();
   if (project_) project_->kill_providers();
   if (view_) view_->interrupted(true);
 }

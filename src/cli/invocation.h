@@ -68,6 +68,8 @@ class Invocation {
   /// Keeps a plan until the process exits, which saves taking it apart.
   const plan::Plan& keep(plan::Plan plan) { return plan_.emplace(std::move(plan)); }
 
+  /// Sets what `abandon` does first.
+  void before_abandon(std::function<void()> last_words);
   /// Asks the command to stop. False if it has nothing to save and no process to end.
   [[nodiscard]] bool interrupt();
   /// Kills the providers, before the process exits without waiting for the command.
@@ -80,9 +82,10 @@ class Invocation {
   std::optional<plan::Plan> plan_;
   bool printed_errors_ = false;
 
-  std::mutex mutex_;  // Held to set the next two, and by other threads to read them.
+  std::mutex mutex_;  // Held to set the rest, and by other threads to read them.
   std::unique_ptr<render::RunView> view_;
   std::unique_ptr<project::Project> project_;
+  std::function<void()> last_words_;
 };
 
 }  // namespace loam::cli

@@ -44,6 +44,11 @@ Flags parallelism_flags() {
   return {count_flag("parallelism", "Work on at most N objects at once. The default is 10.")};
 }
 
+Flags test_directory_flags() {
+  return {text_flag("test-directory", "DIR",
+                    "Look for test files here, beside the root module's. The default is tests.")};
+}
+
 Flags sensitive_flags() { return {switch_flag("show-sensitive", "Show sensitive values.")}; }
 
 }  // namespace loam::cli

@@ -20,6 +20,8 @@ namespace loam::cli {
 [[nodiscard]] Flags state_writing_flags();
 /// `-parallelism`
 [[nodiscard]] Flags parallelism_flags();
+/// `-test-directory`, which the command passes to `testing::Suite`.
+[[nodiscard]] Flags test_directory_flags();
 /// `-show-sensitive`
 [[nodiscard]] Flags sensitive_flags();
 

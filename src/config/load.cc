@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "config/early_scope.h"
+#include "config/load_folder.h"
 #include "config/module_source.h"
 #include "config/providers.h"
 #include "config/read_module.h"
@@ -121,13 +122,14 @@ void collect_directories(const Config& config, ModuleDirectories& directories) {
 
 }  // namespace
 
-class Loader::Tree {
+class TreeLoader {
  public:
-  Tree(const Files& files, EarlyContext context, Diagnostics& diagnostics)
+  TreeLoader(const Files& files, std::string directory, EarlyContext context,
+             Diagnostics& diagnostics)
       : files_(files),
         context_(std::move(context)),
         library_({.base_directory = context_.directory, .home_directory = context_.home_directory}),
-        root_{.directory = "."},
+        root_{.directory = std::move(directory)},
         root_scope_(root_, nullptr, context_, library_) {
     root_usable_ = attach_module(root_, diagnostics);
   }
@@ -137,7 +139,8 @@ class Loader::Tree {
 
   std::unique_ptr<Config> load(const Locator& locate, const HostChooser& choose_host,
                                Diagnostics& diagnostics) {
-    auto tree = std::make_unique<Config>(Config{.module = root_.module, .directory = "."});
+    auto tree =
+        std::make_unique<Config>(Config{.module = root_.module, .directory = root_.directory});
     Diagnostics found;
     if (root_usable_) load_below(*tree, root_scope_, locate, found);
 
@@ -225,8 +228,13 @@ class Loader::Tree {
   bool overflowed_ = false;
 };
 
+class Loader::Tree : public TreeLoader {
+ public:
+  using TreeLoader::TreeLoader;
+};
+
 Loader::Loader(const Files& files, EarlyContext context, Diagnostics& diagnostics)
-    : tree_(std::make_unique<Tree>(files, std::move(context), diagnostics)) {}
+    : tree_(std::make_unique<Tree>(files, ".", std::move(context), diagnostics)) {}
 
 Loader::~Loader() = default;
 
@@ -237,6 +245,13 @@ const hcl::Scope& Loader::backend_scope() const { return tree_->root_scope(); }
 std::unique_ptr<Config> Loader::load_tree(const Locator& locate, const HostChooser& choose_host,
                                           Diagnostics& diagnostics) {
   return tree_->load(locate, choose_host, diagnostics);
+}
+
+std::unique_ptr<Config> load_folder(const Files& files, const std::string& directory,
+                                    EarlyContext context, const Locator& locate,
+                                    const std::string& default_host, Diagnostics& diagnostics) {
+  return TreeLoader(files, directory, std::move(context), diagnostics)
+      .load(locate, [&](const auto&) { return default_host; }, diagnostics);
 }
 
 std::string module_key(const address::ModulePath& path) { return join(path.calls, "."); }

@@ -17,6 +17,8 @@
 // and every provider process that a call started has ended when it returns.
 namespace loam::engine {
 
+class Substitutes;
+
 struct Context {
   const config::Config& config;
   provider::Factory& providers;  // Must serve the built-in provider too.
@@ -27,6 +29,7 @@ struct Context {
   std::string start_directory;     // What `path.cwd` gives.
   std::string workspace = "default";
   std::size_t parallelism = 10;
+  Substitutes* substitutes = nullptr;  // Only in tests of a configuration.
 };
 
 struct PlanOptions {

@@ -74,7 +74,7 @@ void initialize_providers(Project& project, const config::Config& tree, state::S
       folders.empty() ? *settings : install::only_from(folders, *settings);
 
   install::adopt_providers(state, tree, diagnostics);
-  config::Requirements requirements = config::provider_requirements(tree);
+  config::Requirements requirements = project.requirements();
   install::add_state_requirements(state, requirements);
 
   progress.heading("Initializing provider plugins...");

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/file.h"
 #include "base/strings.h"
 
 namespace loam::project {
@@ -32,14 +31,6 @@ bool require_configuration(Project& project, std::string summary, Diagnostics& d
   if (root == nullptr) return false;
   if (root->files.empty()) report_no_configuration(project, std::move(summary), diagnostics);
   return !root->files.empty();
-}
-
-bool holds_test_files(const std::string& directory) {
-  if (file_kind(directory) != FileKind::directory) return false;
-  return std::ranges::any_of(list_directory(directory), [](const DirectoryEntry& entry) {
-    return entry.name.ends_with(".tftest.hcl") || entry.name.ends_with(".tofutest.hcl") ||
-           entry.name.ends_with(".tftest.json") || entry.name.ends_with(".tofutest.json");
-  });
 }
 
 bool check_import_address(const config::Config& root, const address::Instance& address,
@@ -82,19 +73,10 @@ void report_no_configuration(const Project& project, std::string summary,
           "that the state holds, run \"loam destroy\".");
 }
 
-void validate(Project& project, const std::string& test_directory, Diagnostics& diagnostics) {
+void validate(Project& project, Diagnostics& diagnostics) {
   event::Sink unheard;
   const auto context = project.context(nullptr, install::Purpose::validate, unheard, diagnostics);
-  if (!context) return;
-  engine::validate(*context, diagnostics);
-
-  const std::string& root = project.module_directory();
-  if (test_directory.empty()) return;
-  if (holds_test_files(root) || holds_test_files(resolve_path(root, test_directory))) {
-    diagnostics.warning("tests-not-validated"_code, "Test files were not validated")
-        .because("Loam checked the configuration, but does not read test files.")
-        .fix("Add -no-tests to leave them out without this warning.");
-  }
+  if (context) engine::validate(*context, diagnostics);
 }
 
 std::optional<Run> begin_planning(Project& project, backend::Access access, plan::Mode mode,

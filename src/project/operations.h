@@ -8,8 +8,8 @@
 // What can be done to a project. A function that gives nothing or false has added an error.
 namespace loam::project {
 
-/// Needs neither state nor variable values. `test_directory` is empty to disregard test files.
-void validate(Project& project, const std::string& test_directory, Diagnostics& diagnostics);
+/// Needs neither state nor variable values.
+void validate(Project& project, Diagnostics& diagnostics);
 
 /// Locks the state and settles the variables, for `make_plan`.
 /// `access` says whether the plan will be applied.

@@ -109,8 +109,20 @@ const config::Config* Project::config(const config::Locator& locate, const state
     return install::default_host(locked != nullptr ? *locked : lockfile::Locks(), state,
                                  spelled_out);
   };
-  return load_once(config_, diagnostics,
-                   [&] { return loader_.value->load_tree(locate, choose_host, diagnostics); });
+  return load_once(config_, diagnostics, [&] {
+    const std::size_t errors = diagnostics.error_count();
+    auto tree = loader_.value->load_tree(locate, choose_host, diagnostics);
+    if (companion_ != nullptr && diagnostics.error_count() == errors) {
+      companion_->load(*tree, locate, diagnostics);
+    }
+    return tree;
+  });
+}
+
+config::Requirements Project::requirements() const {
+  config::Requirements all = config::provider_requirements(*config_.value);
+  if (companion_ != nullptr) companion_->add_requirements(all);
+  return all;
 }
 
 std::optional<backend::Declaration> Project::backend_declaration() const {
@@ -153,7 +165,7 @@ std::unique_ptr<Providers> Project::find_providers(const state::State* state,
   const lockfile::Locks* locked = locks(diagnostics);
   if (tree == nullptr || settings == nullptr || locked == nullptr) return nullptr;
 
-  config::Requirements requirements = config::provider_requirements(*tree);
+  config::Requirements requirements = this->requirements();
   if (state != nullptr) install::add_state_requirements(*state, requirements);
   provider::PluginOptions plugins{.cache_directory = settings->cache_directory,
                                   .working_directory = options_.directory,

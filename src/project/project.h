@@ -25,6 +25,17 @@ struct Run {
   config::Inputs variables;  // Filled in by the functions of operations.h.
 };
 
+/// Configuration that goes with the module tree without being part of it: the tests.
+class Companion {
+ public:
+  virtual ~Companion() = default;
+
+  /// Called once the tree has loaded without errors, with what found its modules.
+  virtual void load(const config::Config& root, const config::Locator& locate,
+                    Diagnostics& diagnostics) = 0;
+  virtual void add_requirements(config::Requirements& requirements) const = 0;
+};
+
 /// One root module. Each part is loaded when it is first asked for, so that a command pays only
 /// for what it uses. A function that gives null or nothing has added an error, on that call or an
 /// earlier one. Not thread-safe, apart from `kill_providers`.
@@ -56,6 +67,12 @@ class Project {
   /// The same with modules found by `locate`, for `init` and `get`. The first tree loaded stays.
   [[nodiscard]] const config::Config* config(const config::Locator& locate,
                                              const state::State* state, Diagnostics& diagnostics);
+
+  /// Before the tree is loaded. `companion` must live for as long as parts are being loaded.
+  void attach(Companion& companion) { companion_ = &companion; }
+  /// The providers that the loaded tree and its companion need.
+  [[nodiscard]] config::Requirements requirements() const;
+  [[nodiscard]] config::EarlyContext early_context();
 
   /// Nothing if the root module has no `backend` block. Call `root_module` first.
   [[nodiscard]] std::optional<backend::Declaration> backend_declaration() const;
@@ -92,7 +109,6 @@ class Project {
     std::unique_ptr<T> value;
   };
 
-  [[nodiscard]] config::EarlyContext early_context();
   [[nodiscard]] std::unique_ptr<Providers> find_providers(const state::State* state,
                                                           install::Purpose purpose,
                                                           Diagnostics& diagnostics);
@@ -100,6 +116,7 @@ class Project {
   Options options_;
   const Cancellation& cancellation_;
   const plan::Plan* saved_ = nullptr;
+  Companion* companion_ = nullptr;
   install::Layout layout_;
   RootVariables variables_;
   std::unique_ptr<config::Files> files_;

@@ -11,20 +11,6 @@ namespace {
 
 using Origin = config::Input::Origin;
 
-std::vector<std::string> automatic_variable_files(const std::string& directory) {
-  std::vector<std::string> first;
-  std::vector<std::string> later;
-  for (DirectoryEntry& entry : list_directory(directory)) {
-    if (entry.name == "terraform.tfvars" || entry.name == "terraform.tfvars.json") {
-      first.push_back(std::move(entry.name));
-    } else if (entry.name.ends_with(".auto.tfvars") || entry.name.ends_with(".auto.tfvars.json")) {
-      later.push_back(std::move(entry.name));
-    }
-  }
-  first.insert(first.end(), later.begin(), later.end());
-  return first;
-}
-
 /// Null after an error. Takes pipes too, as in `-var-file=<(command)`.
 SourcePtr read_variables_source(const std::string& path, const std::string& name,
                                 Diagnostics& diagnostics) {
@@ -79,6 +65,20 @@ void hide_secret_source(const config::Variable& variable, Diagnostics& diagnosti
 }
 
 }  // namespace
+
+std::vector<std::string> automatic_variable_files(const std::string& directory) {
+  std::vector<std::string> first;
+  std::vector<std::string> later;
+  for (DirectoryEntry& entry : list_directory(directory)) {
+    if (entry.name == "terraform.tfvars" || entry.name == "terraform.tfvars.json") {
+      first.push_back(std::move(entry.name));
+    } else if (entry.name.ends_with(".auto.tfvars") || entry.name.ends_with(".auto.tfvars.json")) {
+      later.push_back(std::move(entry.name));
+    }
+  }
+  first.insert(first.end(), later.begin(), later.end());
+  return first;
+}
 
 void report_missing_variable(const config::Variable& variable, Diagnostics& diagnostics) {
   diagnostics.error("missing-root-variable"_code, "No value for required variable")

@@ -53,6 +53,9 @@ class RootVariables {
   config::ByName<Given> given_;
 };
 
+/// The names of the variables files in a folder that are read without being asked for, in order.
+[[nodiscard]] std::vector<std::string> automatic_variable_files(const std::string& directory);
+
 /// The error for a variable that needs a value and has none.
 void report_missing_variable(const config::Variable& variable, Diagnostics& diagnostics);
 

@@ -1,11 +1,14 @@
 #include "cli/command.h"
 #include "cli/install_progress.h"
+#include "testing/suite.h"
 
 namespace loam::cli {
 namespace {
 
 int run_get(Invocation& invocation) {
-  project::install_modules(invocation.project(), invocation.arguments.on("update"), nullptr,
+  project::Project& project = invocation.project();
+  testing::Suite tests(project, invocation.arguments.text("test-directory"));
+  project::install_modules(project, invocation.arguments.on("update"), nullptr,
                            install_progress(invocation), invocation.diagnostics);
   return 0;
 }
@@ -14,12 +17,11 @@ int run_get(Invocation& invocation) {
 
 Command get_command() {
   const Flags own{switch_flag("update", "Do not keep copies that were downloaded earlier."),
-                  switch_flag("json", "Print a stream of JSON events."),
-                  text_flag("test-directory", "DIR", "")};
+                  switch_flag("json", "Print a stream of JSON events.")};
   return {.summary = "Find the modules that the configuration calls",
           .description = "Does the part of init that concerns modules, and nothing else.",
           .example = "loam get",
-          .flags = combine({own, variable_flags()}),
+          .flags = combine({own, test_directory_flags(), variable_flags()}),
           .json_events = true,
           .run = run_get};
 }

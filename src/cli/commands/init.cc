@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/install_progress.h"
+#include "testing/suite.h"
 
 namespace loam::cli {
 namespace {
@@ -26,6 +27,7 @@ project::InitOptions init_options(Invocation& invocation) {
 
 int run_init(Invocation& invocation) {
   project::Project& project = invocation.project();
+  testing::Suite tests(project, invocation.arguments.text("test-directory"));
   project::initialize(project, init_options(invocation), install_progress(invocation),
                       invocation.diagnostics);
   invocation.flush_diagnostics();
@@ -54,14 +56,14 @@ Command init_command() {
       text_flag("lockfile", "readonly", "Verify the lock file, and refuse to change it."),
       switch_flag("json", "Print a stream of JSON events."),
       default_on_flag("cloud", ""),
-      switch_flag("ignore-remote-version", ""),
-      text_flag("test-directory", "DIR", "")};
+      switch_flag("ignore-remote-version", "")};
   return {.summary = "Prepare a directory for the other commands",
           .description =
               "Sets up the backend, finds the modules, installs the providers from local mirrors "
               "and records them in the lock file. It is safe to run again at any time.",
           .example = "loam init -plugin-dir=/opt/providers",
-          .flags = combine({own, variable_flags(), input_flags(), locking_flags()}),
+          .flags = combine(
+              {own, test_directory_flags(), variable_flags(), input_flags(), locking_flags()}),
           .json_events = true,
           .run = run_init};
 }

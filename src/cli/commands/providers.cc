@@ -2,24 +2,48 @@
 
 #include "cli/command.h"
 #include "install/identity.h"
+#include "testing/suite.h"
 
 namespace loam::cli {
 namespace {
 
-void draw_requirements(const config::Config& config, const std::string& indent, std::string& out) {
-  const config::Requirements requirements = config::module_requirements(*config.module);
-  std::size_t left = requirements.size() + config.children.size();
-  const auto draw_branch = [&](std::string_view label) {
-    out += fmt::format("{}{}── {}\n", indent, --left == 0 ? "└" : "├", label);
-  };
+struct Branch {
+  std::string label;
+  std::vector<Branch> children;
+};
+
+std::vector<Branch> provider_branches(const config::Requirements& requirements) {
+  std::vector<Branch> branches;
   for (const auto& [provider, requirement] : requirements) {
     const std::string constraints = requirement.constraints.text();
-    draw_branch(fmt::format("provider[{}]{}{}", provider.text(), constraints.empty() ? "" : " ",
-                            constraints));
+    branches.push_back({fmt::format("provider[{}]{}{}", provider.text(),
+                                    constraints.empty() ? "" : " ", constraints)});
   }
+  return branches;
+}
+
+std::vector<Branch> module_branches(const config::Config& config) {
+  std::vector<Branch> branches = provider_branches(config::module_requirements(*config.module));
   for (const auto& [name, child] : config.children) {
-    draw_branch("module." + name);
-    draw_requirements(*child, indent + (left == 0 ? "    " : "│   "), out);
+    branches.push_back({"module." + name, module_branches(*child)});
+  }
+  return branches;
+}
+
+Branch test_branch(const testing::TestFile& file, const config::Config& root) {
+  Branch branch{file.key(), provider_branches(testing::own_requirements(file, root))};
+  for (const testing::Run& run : file.runs) {
+    if (run.config) branch.children.push_back({"run." + run.name, module_branches(*run.config)});
+  }
+  return branch;
+}
+
+void draw_branches(const std::vector<Branch>& branches, const std::string& indent,
+                   std::string& out) {
+  for (const Branch& branch : branches) {
+    const bool last = &branch == &branches.back();
+    out += fmt::format("{}{}── {}\n", indent, last ? "└" : "├", branch.label);
+    draw_branches(branch.children, indent + (last ? "    " : "│   "), out);
   }
 }
 
@@ -29,6 +53,7 @@ int run_providers(Invocation& invocation) {
   const auto& operands = invocation.arguments.operands();
   if (!operands.empty()) options.module_directory = invocation.path(operands.front());
   project::Project& project = invocation.open_project(std::move(options));
+  testing::Suite tests(project, invocation.arguments.text("test-directory"));
   const auto session = project.open_state({}, diagnostics);
   const config::Config* tree = session ? project.config(&session->state(), diagnostics) : nullptr;
   if (tree == nullptr) return 1;
@@ -40,7 +65,9 @@ int run_providers(Invocation& invocation) {
   }
 
   std::string out = "\nProviders required by configuration:\n.\n";
-  draw_requirements(*tree, "", out);
+  std::vector<Branch> branches = module_branches(*tree);
+  for (const testing::TestFile& file : tests.files()) branches.push_back(test_branch(file, *tree));
+  draw_branches(branches, "", out);
   state::State state = session->state();
   install::adopt_providers(state, *tree, diagnostics);
   config::Requirements in_state;
@@ -61,7 +88,7 @@ Command providers_command() {
           .example = "loam providers",
           .operands = "[DIR]",
           .max_operands = 1,
-          .flags = combine({{text_flag("test-directory", "DIR", "")}, variable_flags()}),
+          .flags = combine({test_directory_flags(), variable_flags()}),
           .run = run_providers};
 }
 

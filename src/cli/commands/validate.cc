@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "project/operations.h"
 #include "render/diagnostics.h"
+#include "testing/suite.h"
 
 namespace loam::cli {
 namespace {
@@ -11,9 +12,11 @@ int run_validate(Invocation& invocation) {
   if (!arguments.operands().empty()) {
     options.module_directory = invocation.path(arguments.operands().front());
   }
-  const std::string tests =
-      arguments.on("no-tests") ? "" : arguments.text("test-directory", "tests");
-  project::validate(invocation.open_project(std::move(options)), tests, invocation.diagnostics);
+  project::Project& project = invocation.open_project(std::move(options));
+  std::optional<testing::Suite> tests;
+  if (!arguments.on("no-tests")) tests.emplace(project, arguments.text("test-directory"));
+  project::validate(project, invocation.diagnostics);
+  if (tests) tests->validate(invocation.diagnostics);
 
   if (arguments.on("json")) {
     Diagnostics found = invocation.take_diagnostics();
@@ -40,11 +43,10 @@ Command validate_command() {
           .example = "loam validate -json",
           .operands = "[DIR]",
           .max_operands = 1,
-          .flags = combine(
-              {{switch_flag("json", "Print the result as JSON."),
-                switch_flag("no-tests", "Do not warn that test files are left unchecked."),
-                text_flag("test-directory", "DIR", "Where test files are. The default is tests.")},
-               variable_flags()}),
+          .flags = combine({{switch_flag("json", "Print the result as JSON."),
+                             switch_flag("no-tests", "Leave out the test files.")},
+                            test_directory_flags(),
+                            variable_flags()}),
           .run = run_validate};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.h"
+#include "engine/substitutes.h"
 #include "schema/secrets.h"
 #include "value/convert.h"
 #include "value/json_codec.h"
@@ -61,6 +62,9 @@ bool Subject::connect(const Node& chosen, const address::InstanceKey& key) {
   if (!schema) {
     report_stored_type_unknown(address.text(), source, address.resource, diagnostics);
     return false;
+  }
+  if (Substitutes* substitutes = run.context.substitutes) {
+    provider = &substitutes->provider_for(address, chosen.provider_config, schema, *provider);
   }
   if (!node) return true;
   const auto& all_meta = node->site->facts->provider_meta;

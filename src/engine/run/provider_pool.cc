@@ -77,6 +77,13 @@ provider::Problems ProviderPool::configure(const Node& node, const address::Inst
   return problems;
 }
 
+void ProviderPool::pretend(const Node& node, const address::InstanceKey& key,
+                           Diagnostics& diagnostics) {
+  provider::Provider* process = any(node.provider_config.provider, diagnostics);
+  const std::scoped_lock lock(mutex_);
+  configured_[{node.id, key}] = {process};
+}
+
 provider::Provider* ProviderPool::configured(NodeId node, const address::InstanceKey& key) const {
   const std::scoped_lock lock(mutex_);
   const auto found = configured_.find({node, key});

@@ -32,6 +32,8 @@ class ProviderPool {
   /// has if they are unchanged. Returns the provider's complaints.
   provider::Problems configure(const Node& node, const address::InstanceKey& key,
                                const Value& settings, Diagnostics& diagnostics);
+  /// Gives an instance of a mocked provider node the process of `any`, unconfigured.
+  void pretend(const Node& node, const address::InstanceKey& key, Diagnostics& diagnostics);
   /// Null if that instance has not been configured.
   [[nodiscard]] provider::Provider* configured(NodeId node, const address::InstanceKey& key) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/run/scope.h"
+#include "engine/substitutes.h"
 
 namespace loam::engine {
 namespace {
@@ -29,6 +30,10 @@ void place_settings_problems(const Node& node, provider::Problems problems,
 
 void configure_instance(Run& run, const Node& node, const Iteration& iteration,
                         Diagnostics& diagnostics) {
+  if (run.context.substitutes && run.context.substitutes->is_mocked(node.provider_config)) {
+    run.providers.pretend(node, iteration.key, diagnostics);
+    return;
+  }
   const BoundBody& body = node.declaration->body;
   if (!node.declaration->provider && body.problems.has_errors()) {
     diagnostics.error("provider-needs-settings"_code, "Invalid provider configuration")

@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/version.h"
-#include "render/diagnostics.h"
 #include "render/json/parts.h"
+#include "render/run/event_line.h"
 #include "render/run/progress.h"
 #include "render/run/words.h"
 #include "render/run_view.h"
@@ -13,16 +12,6 @@
 
 namespace loam::render {
 namespace {
-
-std::string timestamp_now() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  tm utc{};
-  gmtime_r(&now.tv_sec, &utc);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", utc.tm_year + 1900,
-                     utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
-                     now.tv_nsec / 1000);
-}
 
 std::string_view streamed_action(plan::Action action) {
   if (action == plan::Action::no_op) return "noop";
@@ -58,16 +47,6 @@ void write_streamed_address(JsonWriter& out, const address::Instance& address) {
 
 void write_label(JsonWriter& out, const Label& label) {
   if (!label.key.empty()) out.key("id_key").string(label.key).key("id_value").string(label.value);
-}
-
-/// Starts a line's object with the members that all have.
-JsonWriter begin_line(std::string_view type, std::string_view message,
-                      std::string_view level = "info") {
-  JsonWriter out;
-  out.begin_object().key("@level").string(level).key("@message").string(message);
-  out.key("@module").string("tofu.ui").key("@timestamp").string(timestamp_now());
-  out.key("type").string(type);
-  return out;
 }
 
 class JsonView final : public RunView {
@@ -131,10 +110,7 @@ class JsonView final : public RunView {
   void diagnostics(Diagnostics diagnostics) override {
     diagnostics.sort();
     for (const Diagnostic& each : diagnostics) {
-      JsonWriter out =
-          begin_line("diagnostic", (each.is_error() ? "Error: " : "Warning: ") + each.summary,
-                     each.is_error() ? "error" : "warn");
-      write_diagnostic(out.key("diagnostic"), each);
+      JsonWriter out = diagnostic_line(each);
       send(out);
     }
   }

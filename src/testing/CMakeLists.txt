@@ -1,0 +1,1 @@
+loam_library(testing USES project render)

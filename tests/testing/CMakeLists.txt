@@ -1,0 +1,1 @@
+loam_test(testing USES testing test_support)
