@@ -55,7 +55,7 @@ void survive(Diagnostics& diagnostics, const Step& step) {
 struct Runner::Progress {
   const TestFile& file;
   std::vector<Value::Entry> outputs;  // Of the runs that applied.
-  std::vector<TestState*> applied;    // In the order of their last applies.
+  std::vector<TestState*> applied;    // The one that was applied to last comes first.
 };
 
 Runner::Runner(project::Project& project, const Suite& suite, const View& view, Options options)
@@ -150,7 +150,7 @@ Status Runner::execute(const Run& run, Progress& progress, RunResult& result) {
   }
 
   std::erase(progress.applied, &state);
-  progress.applied.push_back(&state);
+  progress.applied.insert(progress.applied.begin(), &state);
   state.apply(run, stage, plan, cancellation, found);
   const state::State after = state.current();
   diagnostics.append(hold_to(expected, {module, stage->inputs(), after.checks}, std::move(found)));
@@ -163,10 +163,10 @@ Status Runner::execute(const Run& run, Progress& progress, RunResult& result) {
 }
 
 void Runner::clean_up(const Progress& progress) {
-  for (auto state = progress.applied.rbegin(); state != progress.applied.rend(); ++state) {
+  for (TestState* state : progress.applied) {
     Diagnostics diagnostics;
-    survive(diagnostics, [&] { (*state)->destroy(diagnostics); });
-    view_.cleanup((*state)->close(project_.options().directory, std::move(diagnostics)));
+    survive(diagnostics, [&] { state->destroy(diagnostics); });
+    view_.cleanup(state->close(project_.options().directory, std::move(diagnostics)));
   }
   const std::scoped_lock lock(mutex_);
   states_.clear();

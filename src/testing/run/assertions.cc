@@ -38,6 +38,7 @@ class AssertionScope final : public hcl::Scope {
   Value output(std::string_view name, const Range& range, Diagnostics& diagnostics) const {
     if (const Value* value = outputs_.find(name)) return *value;
     std::vector<std::string> declared;
+    declared.reserve(outputs_.size());
     for (std::size_t i = 0; i < outputs_.size(); ++i) declared.emplace_back(outputs_.key(i));
     diagnostics.error("test-output-undeclared"_code, "Reference to undeclared output value")
         .at(range)
