@@ -66,7 +66,8 @@ void reset_signals() {
 }
 
 [[gnu::noinline]] void fork_child(SpawnRequest& request) {
-  // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): posix_spawn has no death signal.
+  // posix_spawn cannot set a parent-death signal.
+  // NOLINTNEXTLINE(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork)
   const pid_t child = ::vfork();
   if (child == 0) become_child(request);
   if (child < 0) request.error = errno;

@@ -8,8 +8,8 @@
 #include "base/semver.h"
 #include "config/module.h"
 
-// Private to `config`: turns blocks into a `Module`. A block of an override file is read onto the
-// declaration that it overrides, so each reader sets only what its block holds.
+// Turns blocks into a `Module`, for `config` and for test files. A block of an override file is
+// read onto the declaration that it overrides, so each reader sets only what its block holds.
 namespace loam::config {
 
 /// One file being read into a module.

@@ -6,8 +6,7 @@
 
 #include "schema/schema.h"
 
-// One view of attributes and nested blocks, for the rules that treat them alike; private to this
-// folder.
+// One view of attributes and nested blocks, for the rules that treat them alike.
 namespace loam::schema {
 
 struct Member {

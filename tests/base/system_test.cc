@@ -67,7 +67,9 @@ TEST(Threads, RunEachIndexOnceAndPassOnFailures) {
 TEST(Cancellation, ReactsOnceAndOnlyWhileSubscribed) {
   Cancellation cancellation;
   std::string seen;
-  { const Cancellation::Subscription gone(cancellation, [&] { seen += "gone"; }); }
+  {
+    const Cancellation::Subscription gone(cancellation, [&] { seen += "gone"; });
+  }
   const Cancellation::Subscription early(cancellation, [&] { seen += "early"; });
   EXPECT_TRUE(cancellation.sleep_for(std::chrono::milliseconds(0)));
   {

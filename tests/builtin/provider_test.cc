@@ -77,13 +77,15 @@ TEST_F(Builtin, DataCopiesItsInputAndIsReplacedByTriggers) {
 }
 
 TEST_F(Builtin, DataRefusesReadOnlyArguments) {
-  EXPECT_EQ(codes_of(provider_->validate(Mode::managed, "terraform_data", from_json(R"({"id":"x"})"))),
-            Codes{"builtin-read-only"});
+  EXPECT_EQ(
+      codes_of(provider_->validate(Mode::managed, "terraform_data", from_json(R"({"id":"x"})"))),
+      Codes{"builtin-read-only"});
 }
 
 TEST_F(Builtin, DataIsUpgradedImportedAndMoved) {
   const char* bare = R"({id:"7",input:null,output:null,triggers_replace:null})";
-  EXPECT_EQ(show(provider_->upgrade("terraform_data", {.attributes = R"({"id":"7"})"}).value), bare);
+  EXPECT_EQ(show(provider_->upgrade("terraform_data", {.attributes = R"({"id":"7"})"}).value),
+            bare);
   EXPECT_EQ(show(provider_->import("terraform_data", "7").objects.at(0).value), bare);
   EXPECT_EQ(codes_of(provider_->upgrade("terraform_data", {.attributes = "[]"}).problems),
             Codes{"builtin-state-unreadable"});
@@ -96,8 +98,9 @@ TEST_F(Builtin, DataIsUpgradedImportedAndMoved) {
 }
 
 TEST_F(Builtin, RemoteStateLaysOutputsOverDefaults) {
-  EXPECT_EQ(show(read_remote(R"({"backend":"local","defaults":{"a":0,"b":2}})").value.get("outputs")),
-            "{a:1,b:2}");
+  EXPECT_EQ(
+      show(read_remote(R"({"backend":"local","defaults":{"a":0,"b":2}})").value.get("outputs")),
+      "{a:1,b:2}");
   const std::pair<const char*, const char*> mistakes[] = {
       {R"({"backend":"local","workspace":"other"})", "remote-state-missing"},
       {R"({"backend":"local","config":1})", "remote-state-settings"},

@@ -88,11 +88,13 @@ TEST(PlanFaults, AllowOnlyTheConfiguredOrPriorValue) {
 TEST(PlanFaults, IgnoreRefinementsAndWriteOnlyValues) {
   const BlockPtr item = example::item();
   const Value refined = Value::object(
-      item->type, {Value::null(Type::string()), Value::unknown(Type::string(), {.not_null = true})});
+      item->type,
+      {Value::null(Type::string()), Value::unknown(Type::string(), {.not_null = true})});
   EXPECT_TRUE(plan_faults(*item, {}, refined, object_of(item, "{'v':'?'}"), false).empty());
   const BlockPtr block = with_secrets();
   EXPECT_TRUE(
-      plan_faults(*block, {}, object_of(block, "{'once':'x'}"), object_of(block, "{}"), false).empty());
+      plan_faults(*block, {}, object_of(block, "{'once':'x'}"), object_of(block, "{}"), false)
+          .empty());
 }
 
 TEST(BrokenPromises, LetOnlyUnknownsChange) {
@@ -109,7 +111,8 @@ TEST(BrokenPromises, LetOnlyUnknownsChange) {
   for (const auto& [nesting, actual, faults] : cases) {
     const BlockPtr block = with_blocks(nesting);
     const Value planned = object_of(block, "{'b':[{'v':'a','id':'?'},{'v':'b','id':'?'}]}");
-    EXPECT_EQ(fault_text(broken_promises(*block, planned, object_of(block, actual), false)), faults);
+    EXPECT_EQ(fault_text(broken_promises(*block, planned, object_of(block, actual), false)),
+              faults);
   }
 }
 

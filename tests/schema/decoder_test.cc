@@ -105,7 +105,8 @@ TEST(Decoder, HidesIteratorsFromUses) {
         }
       }
     })");
-  EXPECT_EQ(test::show(body.evaluate(test::from_json(R"({"k":[1]})"))), R"({b:[{b:[{v:!"k1s"}]}]})");
+  EXPECT_EQ(test::show(body.evaluate(test::from_json(R"({"k":[1]})"))),
+            R"({b:[{b:[{v:!"k1s"}]}]})");
   std::vector<std::string> used;
   for (const hcl::Traversal* use : body.decoder.uses().traversals) used.push_back(use->text());
   EXPECT_EQ(used, (std::vector<std::string>{"extra", "secret[0]"}));

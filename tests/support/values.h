@@ -15,7 +15,8 @@ namespace test {
 inline std::string show(const Value& value) {
   std::string text = value.marks() != Marks::none ? "!" : "";
   if (!value.is_known()) return text + "?";
-  if (value.is_null() || value.type().is_primitive()) return text + value_to_json(value, value.type());
+  if (value.is_null() || value.type().is_primitive())
+    return text + value_to_json(value, value.type());
   const bool keyed = value.type().is_keyed();
   text += keyed ? '{' : '[';
   for (std::size_t i = 0; i < value.size(); ++i) {

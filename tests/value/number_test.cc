@@ -12,11 +12,19 @@ Number from_float(double number) { return Number::from_double(number).value(); }
 
 TEST(Number, ParsesAndPrintsWithoutAnExponent) {
   const std::pair<const char*, const char*> cases[] = {
-      {"0042", "42"},   {"+2.50", "2.5"},  {".25", "0.25"}, {"7.", "7"},      {"-0", "-0"},
-      {"3e-4", "0.0003"}, {"3p2", "12"}, {"-inf", "-Inf"}, {"2E19", "20000000000000000000"},
+      {"0042", "42"},
+      {"+2.50", "2.5"},
+      {".25", "0.25"},
+      {"7.", "7"},
+      {"-0", "-0"},
+      {"3e-4", "0.0003"},
+      {"3p2", "12"},
+      {"-inf", "-Inf"},
+      {"2E19", "20000000000000000000"},
       {"-9223372036854775809", "-9223372036854775809"}};
   for (const auto& [text, printed] : cases) EXPECT_EQ(literal(text).text(), printed);
-  for (const char* bad : {"", "-", ".", "1e", "e1", "1e+", " 1", "0x1", "NaN", "1.2.3", "--1", "1e-+1"}) {
+  for (const char* bad :
+       {"", "-", ".", "1e", "e1", "1e+", " 1", "0x1", "NaN", "1.2.3", "--1", "1e-+1"}) {
     EXPECT_FALSE(Number::parse(bad)) << bad;
   }
 }

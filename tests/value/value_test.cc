@@ -67,8 +67,8 @@ TEST(Value, KeepsNumbersOfEverySize) {
 }
 
 TEST(Value, SortsAndNormalisesKeys) {
-  const Value map = Value::map(
-      {}, {{"é", Value::integer(1)}, {"a", Value()}, {"e\u0301", Value::integer(2)}});
+  const Value map =
+      Value::map({}, {{"é", Value::integer(1)}, {"a", Value()}, {"e\u0301", Value::integer(2)}});
   EXPECT_EQ(show(map), "{a:null,é:2}");
   EXPECT_EQ(map.get("a").type(), Type::number());
   EXPECT_EQ(map.find("b"), nullptr);
@@ -108,8 +108,9 @@ TEST(Set, OrdersAndDropsRepeats) {
   for (const auto& [given, sorted] : cases) {
     EXPECT_EQ(show(*convert(from_json(given), Type::set({}))), sorted);
   }
-  EXPECT_EQ(show(Value::set({}, {Value(), some_string(), secret(Value::string("a")), some_string()})),
-            R"(!["a",?,?,null])");
+  EXPECT_EQ(
+      show(Value::set({}, {Value(), some_string(), secret(Value::string("a")), some_string()})),
+      R"(!["a",?,?,null])");
 }
 
 TEST(Equality, UsesTypesAndRefinements) {
