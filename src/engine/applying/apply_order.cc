@@ -330,7 +330,7 @@ std::string task_name(const Program& program, const ApplyOrder& order, TaskId ta
   const std::size_t index = task - program.nodes.size();
   if (index >= order.operations.size()) return {};
   const Operation& operation = order.operations[index];
-  const std::string address = operation.change->address.text();
+  std::string address = operation.change->address.text();
   if (!operation.removes) return address;
   return address + (operation.deposed.empty() ? " (destroy)"
                                               : " (destroy deposed " + operation.deposed + ")");

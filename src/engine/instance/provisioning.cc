@@ -24,6 +24,7 @@ Value evaluate_connection(const Provisioning& provisioning, const ProvisionerFac
   const Value own = evaluate(provisioner.connection);
   if (shared.is_null() || own.is_null()) return own.is_null() ? shared : own;
   std::vector<Value> merged;
+  merged.reserve(own.size());
   for (std::size_t index = 0; index < own.size(); ++index) {
     merged.push_back(own.at(index).is_null() ? shared.at(index) : own.at(index));
   }

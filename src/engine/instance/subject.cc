@@ -46,25 +46,26 @@ bool Subject::connect(const Frame& frame, const Iteration& iteration) {
   return connect(chosen, address::InstanceKey(std::string(key->as_string())));
 }
 
-bool Subject::connect(const Node& chosen, const address::InstanceKey& key) {
-  provider_node = &chosen;
+bool Subject::connect(const Node& configuration, const address::InstanceKey& key) {
+  provider_node = &configuration;
   provider_key = key;
-  provider = run.providers.configured(chosen.id, key);
+  provider = run.providers.configured(configuration.id, key);
   if (!provider) {
     diagnostics.error("provider-instance-missing"_code, "Provider instance not present")
         .because(fmt::format("{} needs {}{}, which the configuration does not have.",
-                             address.text(), chosen.name(), key.text()))
+                             address.text(), configuration.name(), key.text()))
         .fix("Keep the key in the provider block's for_each until its objects are destroyed.");
     return false;
   }
-  const address::Provider& source = chosen.provider_config.provider;
+  const address::Provider& source = configuration.provider_config.provider;
   schema = node ? node->declaration->schema : run.program.find_schema(source, address.resource);
   if (!schema) {
     report_stored_type_unknown(address.text(), source, address.resource, diagnostics);
     return false;
   }
   if (Substitutes* substitutes = run.context.substitutes) {
-    provider = &substitutes->provider_for(address, chosen.provider_config, schema, *provider);
+    provider =
+        &substitutes->provider_for(address, configuration.provider_config, schema, *provider);
   }
   if (!node) return true;
   const auto& all_meta = node->site->facts->provider_meta;

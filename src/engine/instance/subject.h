@@ -20,7 +20,7 @@ class Subject {
   /// Finds the provider that the block chooses for an instance. These are false after an error.
   bool connect(const Frame& frame, const Iteration& iteration);
   /// The same for an object whose provider instance is on record.
-  bool connect(const Node& provider_node, const address::InstanceKey& key);
+  bool connect(const Node& configuration, const address::InstanceKey& key);
 
   /// Places a provider's complaints in the configuration. False if one is an error.
   bool accept(provider::Problems problems);

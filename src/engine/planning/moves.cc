@@ -219,7 +219,7 @@ void Moves::relocate(const address::Instance& from, const address::Instance& to,
   state.put(from, provider, {});
   state.put(to, provider, std::move(instance));
   auto earlier = origins_.extract(from);
-  origins_[to] = earlier ? std::move(earlier.mapped()) : from;
+  origins_[to] = earlier ? earlier.mapped() : from;
 }
 
 void Moves::carry_out(const Statement& statement, state::State& state) {

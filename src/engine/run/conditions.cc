@@ -103,7 +103,7 @@ void check_conditions(const Checked& checked, RuleKind kind,
 }
 
 void append_as_warnings(Diagnostics problems, Diagnostics& diagnostics) {
-  for (Diagnostic problem : problems) {
+  for (Diagnostic& problem : problems) {
     problem.severity = Severity::warning;
     diagnostics.add(std::move(problem));
   }
