@@ -104,6 +104,10 @@ class Ordering {
     }
     last_ = &change;
     const Node* node = last_node_;
+    if (action == Action::open) {
+      opened_.insert(node->id);  // Its node opens all its instances.
+      return;
+    }
     if (action == Action::no_op && !change.import_id && node->declaration->condition_count() == 0)
       return;
 
@@ -283,7 +287,7 @@ class Ordering {
       for (const Node& node : program_.nodes) {
         const bool is_checked =
             plan_.mode == plan::Mode::normal && node.declaration->condition_count() != 0;
-        needed[node.id] = is_checked && selection.nodes()[node.id];
+        needed[node.id] = (is_checked && selection.nodes()[node.id]) || opened_.contains(node.id);
       }
       for (const plan::OutputChange& output : plan_.outputs) {
         if (output.after.is_wholly_known()) continue;
@@ -315,6 +319,7 @@ class Ordering {
   const plan::Plan& plan_;
   ApplyOrder order_;
   std::set<std::pair<TaskId, TaskId>> droppable_;
+  std::set<NodeId> opened_;
   const plan::Change* last_ = nullptr;  // Changes of one resource follow each other.
   const Node* last_node_ = nullptr;
 };

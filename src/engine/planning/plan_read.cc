@@ -74,9 +74,13 @@ void plan_read(Planning& planning, const Slot& slot, const std::vector<NodeId>& 
   const bool blocked = is_blocked(planning, slot, blockers);
   if (slot.node->mode() == address::Mode::data) {
     plan_data_source(planning, subject, slot, blocked);
-  } else {
-    slot.set(open_ephemeral(subject, slot.scope(planning.run), blocked));
+    return;
   }
+  slot.set(open_ephemeral(subject, slot.scope(planning.run), blocked));
+  if (subject.failed() || !planning.plans_changes()) return;
+  plan::Change change = subject.blank_change();
+  change.action = plan::Action::open;
+  planning.draft.add(std::move(change));
 }
 
 }  // namespace loam::engine

@@ -68,7 +68,8 @@ std::vector<std::size_t> long_common(Items before, Items after, std::size_t kind
 std::vector<std::size_t> common_items(const Numbered& items) {
   Items before = items.before;
   Items after = items.after;
-  const auto common_length = [](auto a, auto a_end, auto b, auto b_end) {
+  const auto common_length = [](const auto& a, const auto& a_end, const auto& b,
+                                const auto& b_end) {
     return static_cast<std::size_t>(std::mismatch(a, a_end, b, b_end).first - a);
   };
   const Items tail =
