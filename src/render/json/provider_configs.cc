@@ -25,10 +25,13 @@ void ProviderConfigs::add_module(const config::Config& module) {
     return Entry{name, provider, module.path.text(),
                  required == requirements.end() ? "" : required->second.constraints.text()};
   };
-  const auto inherit = [&](const std::string& name, const address::Provider& provider) {
-    Entry entry = entry_for(name, provider);
-    entry.origin = origin_in(module.parent, name, provider);
-    entries_.try_emplace(local_key(module, name), std::move(entry));
+  const auto inherit = [&](Entry entry) {
+    entry.origin = origin_in(module.parent, entry.name, entry.provider);
+    const std::string key = local_key(module, entry.name);
+    entries_.try_emplace(key, std::move(entry));
+  };
+  const auto imply = [&](const address::Provider& provider) {
+    inherit({provider.type, provider, module.path.text()});
   };
 
   for (const auto& [name, block] : module.module->providers) {
@@ -40,11 +43,11 @@ void ProviderConfigs::add_module(const config::Config& module) {
       entries_.try_emplace(local_key(module, config::ProviderReference{name, alias}.text()),
                            entry_for(name, required.provider));
     }
-    inherit(name, required.provider);
+    inherit(entry_for(name, required.provider));
   }
-  for (const auto& entry : requirements) inherit(entry.first.type, entry.first);
+  for (const auto& entry : requirements) imply(entry.first);
   for (const config::Import& import : module.module->imports) {
-    if (!requirements.contains(import.provider)) inherit(import.provider.type, import.provider);
+    if (!requirements.contains(import.provider)) imply(import.provider);
   }
 }
 

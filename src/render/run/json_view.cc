@@ -84,7 +84,7 @@ class JsonView final : public RunView {
                     change);
       }
     }
-    saved_plan(plan);
+    for (const plan::Change& change : plan.changes) send_planned(change);
     const Counts counts = Counts::of(plan);
     send_counts("plan", "Plan: " + counts.planned_text(), counts);
 
@@ -99,9 +99,7 @@ class JsonView final : public RunView {
 
   void saved_plan(const plan::Plan& plan) override {
     for (const plan::Change& change : plan.changes) {
-      if (is_shown(change) || change.action == plan::Action::open) {
-        send_change("planned_change", fmt::format("Plan to {}", streamed_action(change)), change);
-      }
+      if (change.action != plan::Action::no_op) send_planned(change);
     }
   }
 
@@ -235,6 +233,12 @@ class JsonView final : public RunView {
     write_unless_empty(out, "reason", streamed_reason(change.reason));
     write_import(out, change);
     send(out.end_object());
+  }
+
+  void send_planned(const plan::Change& change) {
+    if (is_shown(change) || change.action == plan::Action::open) {
+      send_change("planned_change", fmt::format("Plan to {}", streamed_action(change)), change);
+    }
   }
 
   void send_counts(std::string_view operation, const std::string& words, const Counts& counts) {
