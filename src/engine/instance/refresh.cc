@@ -15,8 +15,9 @@ std::optional<Prior> converted(Subject& subject, state::Object stored, const Val
     return std::nullopt;
   }
   const Value whole = schema::normalize_legacy(subject.block(), value);
+  // Stored marks go on last: a write-only attribute is null, and keeps its mark all the same.
   const Value marked =
-      marked_like(subject.block(), mark_paths(whole, stored.sensitive_paths, Marks::sensitive), {});
+      mark_paths(marked_like(subject.block(), whole, {}), stored.sensitive_paths, Marks::sensitive);
   return Prior{with_value(std::move(stored), subject.schema, marked), marked};
 }
 
