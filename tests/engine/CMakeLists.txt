@@ -1,0 +1,1 @@
+loam_test(engine USES engine test_support LINKS rapidcheck)
