@@ -17,6 +17,15 @@ config::Inputs planned_variables(const plan::Plan& plan, const config::Inputs& e
   return variables;
 }
 
+decltype(RunOptions::is_absent) absence_in(const plan::Plan& plan) {
+  if (plan.mode == plan::Mode::normal && plan.targets.empty() && plan.excludes.empty())
+    return nullptr;
+  return [&plan](const Node& node, const address::Instance& address) {
+    return node.mode() != address::Mode::ephemeral && !plan.prior_state.find(address) &&
+           !find_change(plan, address);
+  };
+}
+
 class ApplyPass {
  public:
   ApplyPass(Run& run, const plan::Plan& plan, state::Sink& sink)
@@ -100,7 +109,7 @@ state::State apply(const Context& context, const plan::Plan& plan,
            .plan_timestamp = plan.timestamp,
            .conditions_only_warn = !is_normal,
            .unknown_repetition = is_normal ? Unknowns::refused : Unknowns::tolerated,
-           .existing = plan.mode == plan::Mode::refresh_only ? &plan.prior_state : nullptr});
+           .is_absent = absence_in(plan)});
   state::State state = ApplyPass(run, plan, sink).run(diagnostics);
   if (!plan.targets.empty() || !plan.excludes.empty()) {
     diagnostics.warning("partial-apply"_code, "Applied changes may be incomplete")

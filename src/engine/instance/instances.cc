@@ -26,19 +26,10 @@ Expansion stored_expansion(const state::Resource* stored, const config::Repetiti
   return expansion.instances.empty() ? Expansion{} : expansion;
 }
 
-const plan::Change* find_change(const plan::Plan& plan, const address::Instance& address) {
-  const auto found =
-      std::partition_point(plan.changes.begin(), plan.changes.end(),
-                           [&](const plan::Change& change) { return change.address < address; });
-  const bool exists =
-      found != plan.changes.end() && found->address == address && found->deposed.empty();
-  return exists ? &*found : nullptr;
-}
-
-void drop_missing(Expansion& expansion, address::Instance address, const state::State& state) {
+void drop_absent(const Run& run, const Node& node, const Frame& frame, Expansion& expansion) {
   const auto is_missing = [&](const Iteration& iteration) {
-    address.key = iteration.key;
-    return state.find(address) == nullptr;
+    return run.options.is_absent(
+        node, {frame.address, node.declaration->resource->address, iteration.key});
   };
   std::vector<Iteration>& instances = expansion.instances;
   if (expansion.shape == Expansion::Shape::for_each) std::erase_if(instances, is_missing);
@@ -59,10 +50,7 @@ std::vector<Slot> expand_resource(Run& run, const Node& node, Diagnostics& diagn
     const Trail trail(frame, declaration.name, diagnostics);
     ResourceValues& values = frame.resources[declaration.slot];
     Expansion expansion = expand_in(run, frame, declaration.resource->repetition, diagnostics);
-    if (run.options.existing && node.mode() == address::Mode::managed) {
-      drop_missing(expansion, {frame.address, declaration.resource->address},
-                   *run.options.existing);
-    }
+    if (run.options.is_absent) drop_absent(run, node, frame, expansion);
     values.reset(std::move(expansion), declaration.schema.block->type);
     for (std::size_t position = 0; position < values.expansion().instances.size(); ++position) {
       slots.push_back({&node, &frame, position});
@@ -101,6 +89,15 @@ std::optional<Slot> find_slot(Run& run, const Node& node, const address::Instanc
   const auto position = frame->resources[node.declaration->slot].expansion().find(address.key);
   if (!position) return std::nullopt;
   return Slot{&node, frame, *position};
+}
+
+const plan::Change* find_change(const plan::Plan& plan, const address::Instance& address) {
+  const auto found =
+      std::partition_point(plan.changes.begin(), plan.changes.end(),
+                           [&](const plan::Change& change) { return change.address < address; });
+  const bool exists =
+      found != plan.changes.end() && found->address == address && found->deposed.empty();
+  return exists ? &*found : nullptr;
 }
 
 void recall_planned(Run& run, const Node& node, const plan::Plan& plan, Diagnostics& diagnostics) {

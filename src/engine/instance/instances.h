@@ -30,6 +30,10 @@ struct Slot {
 /// Gives a resource the instances and values that a state has, whatever its block asks for.
 void recall_resource(Run& run, const Node& node, const state::State& state);
 
+/// The planned change of an instance's current object, or null.
+[[nodiscard]] const plan::Change* find_change(const plan::Plan& plan,
+                                              const address::Instance& address);
+
 /// Expands a resource, and gives its instances their planned values, or else their stored ones.
 void recall_planned(Run& run, const Node& node, const plan::Plan& plan, Diagnostics& diagnostics);
 

@@ -117,6 +117,7 @@ void Imports::check_all_used(Run& run, const std::vector<bool>& planned,
   for (const auto& [address, request] : requests_) {
     const Node& node = *run.program.find_resource(address.config());
     if (!planned[node.id] || find_slot(run, node, address)) continue;
+    if (run.options.is_absent && run.options.is_absent(node, address)) continue;
     missing_import_target(address.text(), diagnostics)
         .at(request.range)
         .fix("Use a key that the resource's count or for_each gives, and likewise for modules.");

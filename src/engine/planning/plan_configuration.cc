@@ -11,6 +11,16 @@
 namespace loam::engine {
 namespace {
 
+decltype(RunOptions::is_absent) absence_in(const Pass& pass) {
+  const bool refreshes = pass.options.mode == plan::Mode::refresh_only;
+  if (!refreshes && !pass.selection.is_partial()) return nullptr;
+  return [&pass, refreshes](const Node& node, const address::Instance& address) {
+    if (pass.stored.find(address)) return false;
+    return (refreshes && node.mode() == address::Mode::managed) ||
+           !pass.selection.includes(node, address);
+  };
+}
+
 class ConfigurationPass {
  public:
   explicit ConfigurationPass(const Pass& pass)
@@ -20,7 +30,7 @@ class ConfigurationPass {
              {.variables = pass.options.variables,
               .plan_timestamp = pass.plan.timestamp,
               .conditions_only_warn = pass.options.mode != plan::Mode::normal,
-              .existing = pass.options.mode == plan::Mode::refresh_only ? &pass.stored : nullptr}),
+              .is_absent = absence_in(pass)}),
         planning_{run_,
                   pass.options,
                   pass.selection,

@@ -31,8 +31,9 @@ struct RunOptions {
   bool conditions_only_warn = false;  // Where a failed one cannot keep anything from happening.
   Unknowns unknown_repetition = Unknowns::refused;
   bool console = false;
-  /// In a refresh, managed resources have only the instances that exist in this state.
-  const state::State* existing = nullptr;
+  /// Whether an instance neither exists nor is to be made by this run, which is a refresh or is
+  /// limited by `-target` or `-exclude`. Expressions do not see such instances. May be empty.
+  std::function<bool(const Node&, const address::Instance&)> is_absent;
 };
 
 /// One pass over a program: its module instances, their values, and what was opened for them.
