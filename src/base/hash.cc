@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <functional>
 #include <utility>
@@ -58,7 +59,8 @@ std::string digest(Digest kind, std::string_view bytes) {
 std::string digest_file(Digest kind, const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw_io_error("open", path);
-  std::string buffer(std::size_t{128} << 10, '\0');
+  // Some AMD processors copy several times more slowly to just past the start of a page.
+  alignas(4096) std::array<char, std::size_t{64} << 10> buffer;
   return digest_chunks(kind, [&] {
     for (;;) {
       const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
