@@ -86,9 +86,11 @@ std::vector<Path> changed_paths(Subject& subject, std::vector<Path> paths, const
 /// An ignored attribute keeps its old value, and so its old secrecy.
 Value marked_plan(const Subject& subject, const Value& planned, const Value& config,
                   const Value& prior) {
+  if (!prior.is_null() && subject.config().ignore_all_changes) {
+    return marked_like(subject.block(), planned, prior);
+  }
   Value marked = marked_like(subject.block(), planned, config);
   if (prior.is_null() || !has(prior.deep_marks(), Marks::sensitive)) return marked;
-  if (subject.config().ignore_all_changes) return marked_like(subject.block(), marked, prior);
   const std::vector<Path> ignored = ignored_paths(subject.config());
   std::vector<Path> kept = marked_paths(prior, Marks::sensitive);
   std::erase_if(kept, [&](const Path& path) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "hcl/json/string_node.h"
 #include "value/parts.h"
@@ -19,7 +20,15 @@ Value evaluate_whole(const Expression& expression, const Scope& scope, Diagnosti
                      Evaluator::JsonStrings json_strings) {
   if (expression.is_constant) return expression.constant;
   const std::size_t errors = diagnostics.error_count();
-  Value result = Evaluator(scope, diagnostics, json_strings).evaluate(expression);
+  Value result;
+  try {
+    result = Evaluator(scope, diagnostics, json_strings).evaluate(expression);
+  } catch (const std::length_error& limit) {
+    diagnostics.error("value-too-large"_code, "Value is too large")
+        .at(expression.range)
+        .because(fmt::format("Here {}.", limit.what()))
+        .fix("Look for values that wrap one another.");
+  }
   if (count_parts(result) > part_limit) {
     diagnostics.error("value-too-large"_code, "Value is too large")
         .at(expression.range)
