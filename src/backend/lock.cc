@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <stdexcept>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/version.h"
 
@@ -23,14 +23,6 @@ std::string user_and_host() {
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);
   return fmt::format("{}@{}", user != nullptr ? user->pw_name : "", host.data());
-}
-
-std::string lock_time_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  ::gmtime_r(&now, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
 std::string describe_holder(const std::string& name, const LockInfo& holder) {
@@ -65,9 +57,9 @@ std::optional<LockInfo> wait_for_lock(Storage& storage, const LockInfo& info,
 std::optional<std::string> acquire_lock(Storage& storage, const std::string& operation,
                                         const LockOptions& options, Diagnostics& diagnostics) {
   constexpr const char* summary = "Error acquiring the state lock";
-  const LockInfo info{random_uuid(),   operation,
-                      user_and_host(), std::string(compatible_version),
-                      lock_time_now(), storage.name()};
+  const LockInfo info{random_uuid(),       operation,
+                      user_and_host(),     std::string(compatible_version),
+                      current_timestamp(), storage.name()};
   try {
     const auto holder = wait_for_lock(storage, info, options);
     if (!holder) return info.id;

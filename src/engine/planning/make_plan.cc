@@ -1,7 +1,6 @@
-#include <array>
-#include <ctime>
 #include <set>
 
+#include "base/clock.h"
 #include "base/strings.h"
 #include "engine/analysis/provider_binding.h"
 #include "engine/applying/apply_order.h"
@@ -12,14 +11,6 @@
 
 namespace loam::engine {
 namespace {
-
-std::string current_timestamp() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  gmtime_r(&now, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
-}
 
 plan::Plan blank_plan(const config::Module& root, const PlanOptions& options) {
   plan::Plan plan{.mode = options.mode, .targets = options.targets, .excludes = options.excludes};
