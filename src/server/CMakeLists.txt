@@ -1,0 +1,1 @@
+loam_library(server USES project render stack)
