@@ -1,0 +1,1 @@
+loam_library(codegen USES project)
