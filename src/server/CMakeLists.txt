@@ -1,1 +1,2 @@
 loam_library(server USES project render stack)
+include(web/embed.cmake)
