@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+struct sockaddr;
+
+namespace loam::server::http {
+
+/// A TCP port that is bound, and takes no connections yet.
+struct BoundSocket {
+  Descriptor descriptor;
+  std::string authority;  // "127.0.0.1:8420", with the port that was picked.
+  bool is_loopback = false;
+  bool is_wildcard = false;
+};
+
+/// `address` is "HOST:PORT", "[IPV6]:PORT", or ":PORT" for every IPv4 address. Port 0 picks a free
+/// one. Throws `std::invalid_argument` if it is malformed, and `std::system_error` if it is taken.
+[[nodiscard]] BoundSocket bind_socket(std::string_view address);
+
+/// The IP address, without the port.
+[[nodiscard]] std::string host_text(const sockaddr& address);
+
+}  // namespace loam::server::http
