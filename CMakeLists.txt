@@ -12,6 +12,7 @@ include(cmake/layers.cmake)
 loam_add_layers()
 add_subdirectory(sdk)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 
 if(LOAM_TESTS)
   enable_testing()

@@ -1,12 +1,12 @@
 # Installs the SDK, with the parts of Loam that it uses, as the CMake package LoamSdk.
 include(CMakePackageConfigHelpers)
 
-# Adds what `target` links, at any depth: Loam's libraries to `own_libraries`, and the names of the
-# system's to `system_libraries`. The package finds those anew, so that it holds no path.
+# Adds what `target` links, at any depth: Loam's libraries to `own_libraries`, and the file names
+# of the system's to `system_libraries`. The package finds those anew, so it holds no path.
 function(loam_collect_links target)
   get_target_property(links ${target} INTERFACE_LINK_LIBRARIES)
   string(REGEX MATCHALL "/lib[^/,;]+\\.(a|so)" files "${links}")
-  list(TRANSFORM files REPLACE "^/lib(.+)\\.(a|so)$" "\\1")
+  list(TRANSFORM files REPLACE "^/" "")
   list(APPEND system_libraries ${files})
   string(REGEX MATCHALL "(loam_|deps::)[a-z0-9_]+" targets "${links}")
   foreach(linked IN LISTS targets)
@@ -24,6 +24,9 @@ endfunction()
 
 set(own_libraries loam_sdk)
 loam_collect_links(loam_sdk)
+
+file(STRINGS packages.txt sdk_packages REGEX "^[a-z]")
+list(JOIN sdk_packages " " sdk_packages)
 
 configure_package_config_file(cmake/LoamSdkConfig.cmake.in LoamSdkConfig.cmake
                               INSTALL_DESTINATION lib/cmake/LoamSdk)

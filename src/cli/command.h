@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "cli/flags.h"
@@ -39,5 +40,9 @@ struct CommandEntry {
   Command (*declare)();
 };
 [[nodiscard]] std::span<const CommandEntry> command_table();
+/// Null if there is none.
+[[nodiscard]] const CommandEntry* find_command(std::string_view name);
+/// Whether longer names start with this one, as with "state".
+[[nodiscard]] bool is_command_group(const std::string& name);
 
 }  // namespace loam::cli

@@ -27,17 +27,6 @@ bool is_version_word(std::string_view word) {
   return word == "-version" || word == "--version" || word == "-v";
 }
 
-const CommandEntry* find_command(std::string_view name) {
-  const auto found = std::ranges::find(command_table(), name, &CommandEntry::name);
-  return found == command_table().end() ? nullptr : &*found;
-}
-
-bool is_command_group(const std::string& name) {
-  const std::string prefix = name + " ";
-  return std::ranges::any_of(
-      command_table(), [&](const CommandEntry& entry) { return entry.name.starts_with(prefix); });
-}
-
 void change_directory(Invocation& invocation, std::string_view option) {
   const std::size_t equals = option.find('=');
   const std::string_view given = equals == std::string_view::npos ? "" : option.substr(equals + 1);
@@ -142,7 +131,7 @@ int run_command(Invocation& invocation, const CommandEntry& entry, Words words) 
   }
   if (command.wraps_command) {
     words = own_flags_first(command.flags, words);
-  } else {
+  } else if (name != "completion") {  // Shells run it, whatever TF_CLI_ARGS holds for the rest.
     add_environment_words(invocation, name, words);
   }
   invocation.arguments =

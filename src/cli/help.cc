@@ -33,9 +33,7 @@ std::string help_row(std::string_view term, std::string_view meaning) {
 std::string flag_rows(const Flags& flags) {
   std::string rows;
   for (const Flag& flag : flags) {
-    if (flag.help.empty()) continue;
-    const std::string_view equals = flag.placeholder.empty() ? "" : "=";
-    rows += help_row(fmt::format("-{}{}{}", flag.name, equals, flag.placeholder), flag.help);
+    if (!flag.help.empty()) rows += help_row(flag_usage(flag), flag.help);
   }
   return rows;
 }
@@ -55,14 +53,22 @@ std::string command_rows(std::string_view prefix) {
 
 }  // namespace
 
+Flags global_flags() {
+  return {text_flag("chdir", "DIR", "Run as if started in DIR."),
+          switch_flag("help", "List the commands; after a command, its options and an example."),
+          switch_flag("version", "The same as the version command.")};
+}
+
+std::string flag_usage(const Flag& flag) {
+  return fmt::format("-{}{}{}", flag.name, flag.placeholder.empty() ? "" : "=", flag.placeholder);
+}
+
 std::string overview_help(std::string_view group) {
   const std::string prefix = group.empty() ? "" : fmt::format("{} ", group);
   return fmt::format(
       "Usage: loam [-chdir=DIR] {}COMMAND [options] [arguments]\n\nCommands:\n{}\n"
-      "Global options, given before the command:\n{}{}{}",
-      prefix, command_rows(prefix), help_row("-chdir=DIR", "Run as if started in DIR."),
-      help_row("-help", "Show this list; after a command, its options and an example."),
-      help_row("-version", "The same as the version command."));
+      "Global options, given before the command:\n{}",
+      prefix, command_rows(prefix), flag_rows(global_flags()));
 }
 
 std::string command_help(std::string_view name, const Command& command) {

@@ -1,11 +1,13 @@
 #include "cli/line_editor.h"
 
-#include <dlfcn.h>
+#include <fmt/core.h>
 #include <histedit.h>
 
 #include <clocale>
 #include <cstdio>
+#include <stdexcept>
 
+#include "base/shared_library.h"
 #include "base/unicode.h"
 
 namespace loam::cli {
@@ -13,17 +15,7 @@ namespace loam::cli {
 /// Loaded on first use, as linking it would slow the start of every command.
 class LineEditor::Libedit {
  public:
-  /// Null if the library is not installed.
-  static std::unique_ptr<Libedit> load(Terminal& terminal) {
-    for (const char* name : {"libedit.so.2", "libedit.so.0"}) {
-      if (void* library = ::dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
-        return std::make_unique<Libedit>(library, terminal);
-      }
-    }
-    return nullptr;
-  }
-
-  Libedit(void* library, Terminal& terminal) : library_(library), terminal_(terminal) {
+  explicit Libedit(Terminal& terminal) : terminal_(terminal) {
     // Input is UTF-8 whatever the locale says. This changes the locale of this thread only.
     utf8_ = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     if (utf8_ != nullptr) ::uselocale(utf8_);
@@ -70,7 +62,7 @@ class LineEditor::Libedit {
 
   template <typename Function>
   Function* symbol(const char* name) const {
-    return reinterpret_cast<Function*>(::dlsym(library_, name));
+    return library_.function<Function*>(name);
   }
 
   /// Gives how many characters were read.
@@ -87,7 +79,7 @@ class LineEditor::Libedit {
     return 1;
   }
 
-  void* library_;
+  SharedLibrary library_{{"libedit.so.2", "editing and history", "libedit2"}};
   Terminal& terminal_;
   decltype(&history_w) remember_ = symbol<decltype(history_w)>("history_w");
   locale_t utf8_ = nullptr;
@@ -97,8 +89,11 @@ class LineEditor::Libedit {
 };
 
 LineEditor::LineEditor(Terminal& terminal) : terminal_(terminal) {
-  if (terminal.input_is_terminal() && terminal.output_is_terminal()) {
-    libedit_ = Libedit::load(terminal);
+  if (!terminal.input_is_terminal() || !terminal.output_is_terminal()) return;
+  try {
+    libedit_ = std::make_unique<Libedit>(terminal);
+  } catch (const std::runtime_error& missing) {
+    terminal.err(fmt::format("{}\n", missing.what()));  // Plain lines can still be read.
   }
 }
 

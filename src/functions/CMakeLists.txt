@@ -1,1 +1,1 @@
-loam_library(functions USES hcl LINKS deps::re2 deps::yaml deps::zlib deps::crypt deps::utf8proc OpenSSL::Crypto)
+loam_library(functions USES hcl LINKS deps::re2 deps::yaml deps::zlib deps::utf8proc OpenSSL::Crypto)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/shared_library.h"
 #include "base/strings.h"
 #include "functions/digests.h"
 #include "functions/families.h"
@@ -13,6 +14,12 @@
 
 namespace loam::functions {
 namespace {
+
+struct Libcrypt {
+  SharedLibrary library{{"libcrypt.so.1", "the bcrypt function", "libcrypt1"}};
+  LOAM_LIBRARY_FUNCTION(crypt_gensalt_rn);
+  LOAM_LIBRARY_FUNCTION(crypt_rn);
+};
 
 Value run_bcrypt(const Call& call) {
   constexpr std::int64_t usual_cost = 10;
@@ -24,12 +31,14 @@ Value run_bcrypt(const Call& call) {
   if (phrase.size() > 72) throw CallError("bcrypt takes at most 72 bytes");
   if (phrase.find('\0') != std::string::npos) throw CallError("bcrypt takes no NUL character");
 
+  static const Libcrypt libcrypt;
   const std::string salt = random_bytes(16);
   std::array<char, CRYPT_GENSALT_OUTPUT_SIZE> setting{};
-  crypt_gensalt_rn("$2a$", static_cast<unsigned long>(cost), salt.data(),
-                   static_cast<int>(salt.size()), setting.data(), setting.size());
+  libcrypt.crypt_gensalt_rn("$2a$", static_cast<unsigned long>(cost), salt.data(),
+                            static_cast<int>(salt.size()), setting.data(), setting.size());
   const auto scratch = std::make_unique<crypt_data>();
-  const char* hash = crypt_rn(phrase.c_str(), setting.data(), scratch.get(), sizeof(crypt_data));
+  const char* hash =
+      libcrypt.crypt_rn(phrase.c_str(), setting.data(), scratch.get(), sizeof(crypt_data));
   if (hash == nullptr) throw CallError("this system's libcrypt lacks bcrypt");
   return Value::string(hash);
 }

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "cli/command.h"
+#include "cli/shell/man_page.h"
 #include "functions/library.h"
 #include "value/json_codec.h"
 
@@ -62,6 +63,16 @@ Command metadata_functions_command() {
           .example = "loam metadata functions -json",
           .flags = {switch_flag("json", "Print JSON. Required.")},
           .run = run_metadata_functions};
+}
+
+Command metadata_man_command() {
+  return {.summary = "Print the man page",
+          .description = "Prints loam(1), with every command and option, in the format of man.",
+          .example = "loam metadata man | man -l -",
+          .run = [](Invocation& invocation) {
+            invocation.terminal.out(man_page());
+            return 0;
+          }};
 }
 
 }  // namespace loam::cli
