@@ -1,14 +1,13 @@
 #include "loam/sdk/harness.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
 
 #include "base/cancellation.h"
+#include "base/os/files.h"
 #include "base/process.h"
 #include "base/process_environment.h"
 #include "base/strings.h"
@@ -21,10 +20,9 @@ namespace {
 
 std::string text_of(const Dynamic& value) { return value.as<std::string>().value_or(""); }
 
-std::string real_path(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> found(::realpath(path.c_str(), nullptr), std::free);
-  if (!found) throw_io_error("find", path);
-  return found.get();
+std::string existing_path(const std::string& path) {
+  if (!os::file_status(path)) throw_io_error("find", path);
+  return os::real_path(path);
 }
 
 Dynamic find_values(const Dynamic& module, const std::string& address) {
@@ -57,15 +55,16 @@ class Harness::Workspace {
     if (options_.engine.empty()) options_.engine = environment_.get("LOAM_TEST_ENGINE");
     if (options_.engine.empty()) options_.engine = "loam";
     if (options_.engine.find('/') != std::string::npos)
-      options_.engine = real_path(options_.engine);
-    const std::string provider = real_path(options_.provider);
+      options_.engine = existing_path(options_.engine);
+    const std::string provider = existing_path(options_.provider);
     constexpr std::string_view prefix = "terraform-provider-";
     const std::string file = file_name(provider);
     if (!file.starts_with(prefix)) {
       throw std::invalid_argument(file + " must be named terraform-provider-NAME");
     }
     const std::string temporary = environment_.get("TMPDIR");
-    root_ = make_temporary_directory(real_path(temporary.empty() ? "/tmp" : temporary) + "/loam-");
+    root_ =
+        make_temporary_directory(existing_path(temporary.empty() ? "/tmp" : temporary) + "/loam-");
     directory_ = root_ + "/work";
     create_directories(directory_);
     offer_only(provider, file.substr(prefix.size(), file.find('_') - prefix.size()));
@@ -154,7 +153,7 @@ class Harness::Workspace {
     const std::string source = quote_hcl("example.com/under-test/" + name);
     const std::string folder = root_ + "/provider";
     create_directories(folder);
-    if (::symlink(provider.c_str(), (folder + "/" + file_name(provider)).c_str()) != 0) {
+    if (!os::make_symbolic_link(provider, folder + "/" + file_name(provider))) {
       throw_io_error("link to", provider);
     }
     replace_file(

@@ -6,14 +6,15 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <list>
 #include <stdexcept>
 
 #include "base/file.h"
+#include "base/os/files.h"
+#include "base/os/program.h"
+#include "base/os/streams.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "wire/identity.h"
@@ -69,11 +70,13 @@ class SocketFolder {
   SocketFolder(const SocketFolder&) = delete;
   SocketFolder& operator=(const SocketFolder&) = delete;
   ~SocketFolder() {
-    ::unlink(socket().c_str());
-    if (is_ours_) ::rmdir(path_.c_str());
+    os::discard_file(socket());
+    if (is_ours_) os::discard_empty_folder(path_);
   }
 
-  [[nodiscard]] std::string socket() const { return fmt::format("{}/plugin{}", path_, ::getpid()); }
+  [[nodiscard]] std::string socket() const {
+    return fmt::format("{}/plugin{}", path_, os::process_id());
+  }
 
  private:
   std::string path_;
@@ -99,20 +102,11 @@ struct Security {
   std::string announced;  // The body of the certificate's PEM form, unpadded and on one line.
 };
 
-/// Ctrl-C reaches the whole process group, but it is the engine that says when to stop. Programs
-/// that the provider starts would inherit SIG_IGN, and do not inherit a handler.
-void outlast_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int) {};
-  action.sa_flags = SA_RESTART;
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGPIPE, &action, nullptr);
-}
-
 }  // namespace
 
 void serve(const ServerOptions& options) {
-  outlast_signals();
+  // Ctrl-C reaches the whole process group, but it is the engine that says when to stop.
+  os::outlast_interrupts();
   grpc_init();  // Never undone, as stopping gRPC's threads would only delay the exit.
   const Security security(options.environment.get("PLUGIN_CLIENT_CERT"));
   const SocketFolder folder(options.environment);
@@ -129,10 +123,11 @@ void serve(const ServerOptions& options) {
 
   const std::string address =
       options.use_tcp ? fmt::format("tcp|127.0.0.1:{}", port) : "unix|" + folder.socket();
-  write_all(STDOUT_FILENO,
+  write_all(os::standard_output,
             fmt::format("1|{}|{}|grpc|{}\n", options.protocol, address, security.announced),
             "standard output");
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);  // What the provider prints goes to the engine's log.
+  os::redirect(os::standard_output,
+               os::standard_errors);  // What the provider prints goes to the engine's log.
 
   for (std::list<IncomingCall> calls;;) {
     calls.remove_if([](const IncomingCall& call) { return call.finished.load(); });

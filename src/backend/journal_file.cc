@@ -1,17 +1,15 @@
 #include "backend/journal_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
-#include "backend/file_lock.h"
 #include "backend/paths.h"
+#include "base/os/files.h"
+#include "base/os/locks.h"
 
 namespace loam::backend {
 namespace {
@@ -23,8 +21,8 @@ std::uint64_t journal_name_hash(std::string_view text) {
   return hash;
 }
 
-Descriptor open_journal(const std::string& path, int mode) {
-  Descriptor file(::open(path.c_str(), mode | O_CLOEXEC));
+Descriptor open_journal(const std::string& path, os::Opening opening) {
+  Descriptor file = os::open_file(path, opening);
   if (!file && errno != ENOENT && errno != ENOTDIR) throw_io_error("open", path);
   return file;
 }
@@ -39,16 +37,16 @@ JournalFile::JournalFile(const std::string& directory, std::string_view storage,
       seal_(std::move(cipher)) {}
 
 std::optional<JournalFile::Found> JournalFile::peek() const {
-  const Descriptor file = open_journal(path_, O_RDONLY);
+  const Descriptor file = open_journal(path_, os::Opening::read);
   if (!file) return std::nullopt;
   return Found{read_all(file.get(), path_),
-               is_locked_elsewhere(file.get()) || !is_still_at(file.get(), path_)};
+               os::is_locked_elsewhere(file.get()) || !os::is_still_at(file.get(), path_)};
 }
 
 std::optional<JournalFile::Found> JournalFile::adopt() {
-  Descriptor file = open_journal(path_, O_RDWR);
+  Descriptor file = open_journal(path_, os::Opening::update);
   if (!file) return std::nullopt;
-  if (!try_lock_file(file.get(), path_) || !is_still_at(file.get(), path_)) return peek();
+  if (!os::try_lock_file(file.get(), path_) || !os::is_still_at(file.get(), path_)) return peek();
   file_ = std::move(file);
   return Found{read_all(file_.get(), path_)};
 }
@@ -58,18 +56,18 @@ void JournalFile::start(std::string entries) {
   const std::string bytes = seal_.start(std::move(entries));
   const std::string folder = make_private_folder(directory_);
   const std::string fresh = file_ ? path_ + ".new" : path_;
-  const int creation = O_CREAT | (file_ ? O_TRUNC : O_EXCL);
-  Descriptor file(::open(fresh.c_str(), O_WRONLY | O_CLOEXEC | creation, 0600));
+  Descriptor file =
+      os::open_file(fresh, file_ ? os::Opening::create : os::Opening::create_new, 0600);
   if (!file && errno != EEXIST) throw_io_error("create", fresh);
-  if (!file || !try_lock_file(file.get(), fresh)) {
+  if (!file || !os::try_lock_file(file.get(), fresh)) {
     throw std::runtime_error("cannot create " + path_ + ": another run is changing this state");
   }
   try {
     write_all(file.get(), bytes, path_);
-    if (::fdatasync(file.get()) != 0) throw_io_error("sync", path_);
-    if (file_ && ::rename(fresh.c_str(), path_.c_str()) != 0) throw_io_error("replace", path_);
+    if (!os::sync_data(file.get())) throw_io_error("sync", path_);
+    if (file_ && !os::rename_file(fresh, path_)) throw_io_error("replace", path_);
   } catch (const std::system_error&) {
-    ::unlink(fresh.c_str());
+    os::discard_file(fresh);
     throw;
   }
   file_ = std::move(file);
@@ -98,7 +96,7 @@ void JournalFile::sync() {
   if (synced_ >= needed) return;
   demand_sound();
   const std::uint64_t covered = appended_;
-  if (::fdatasync(file_.get()) != 0) {
+  if (!os::sync_data(file_.get())) {
     sound_ = false;  // A second try could succeed without the lost pages.
     throw_io_error("sync", path_);
   }
@@ -107,7 +105,7 @@ void JournalFile::sync() {
 
 void JournalFile::remove() {
   if (!file_) return;
-  ::unlink(path_.c_str());  // If it stays, the next run finds that it holds nothing new.
+  os::discard_file(path_);  // If it stays, the next run finds that it holds nothing new.
   sound_ = false;
   file_ = Descriptor();
 }
@@ -115,7 +113,7 @@ void JournalFile::remove() {
 std::string JournalFile::set_aside() {
   if (!file_) return {};
   std::string aside = dated_path(path_, "aside");
-  if (::rename(path_.c_str(), aside.c_str()) != 0) throw_io_error("rename", path_);
+  if (!os::rename_file(path_, aside)) throw_io_error("rename", path_);
   sound_ = false;
   file_ = Descriptor();
   return aside;

@@ -1,10 +1,9 @@
 #include "backend/keeper.h"
 
-#include <sys/stat.h>
-
 #include <stdexcept>
 #include <utility>
 
+#include "base/os/files.h"
 #include "base/thread.h"
 #include "state/format.h"
 
@@ -66,15 +65,14 @@ void Keeper::record(const address::Instance& address, const address::ProviderCon
 void Keeper::back_up() {
   if (backup_.empty() || original_->empty()) return;
   // The backup holds the same secrets, so it is as private as the state.
-  struct stat status{};
-  const bool found = ::stat(storage_.files().state.c_str(), &status) == 0;
+  const auto state = os::file_status(storage_.files().state);
   try {
     if (cipher_.is_configured()) {
       // It must not stay in the clear, or under a key that is being retired.
       encryption::Cipher::Opened old = cipher_.open(*original_);
       if (old.by_fallback) original_ = cipher_.seal(std::move(old.plain));
     }
-    replace_file(backup_, *original_, found ? status.st_mode & 0666 : 0600);
+    replace_file(backup_, *original_, state ? state->permissions & 0666 : 0600);
   } catch (const std::runtime_error& error) {
     if (!started_) throw;
     backup_problem_ = error.what();

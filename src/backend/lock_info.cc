@@ -1,28 +1,17 @@
 #include "backend/lock_info.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
-#include <array>
 #include <utility>
 
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/os/program.h"
 #include "base/version.h"
 
 namespace loam::backend {
 namespace {
 
-std::string user_and_host() {
-  passwd entry{};
-  passwd* user = nullptr;
-  std::array<char, 4096> storage{};
-  ::getpwuid_r(::getuid(), &entry, storage.data(), storage.size(), &user);
-  std::array<char, 256> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  return std::string(user != nullptr ? user->pw_name : "") + '@' + host.data();
-}
+std::string user_and_host() { return os::user_name() + '@' + os::host_name(); }
 
 }  // namespace
 

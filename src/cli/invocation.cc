@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
-#include <cstdlib>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "render/diagnostics.h"
 #include "render/run/live_view.h"
@@ -52,10 +50,7 @@ Invocation::Invocation(std::string program_name, std::string working_directory,
   enter(start_directory);
 }
 
-void Invocation::enter(const std::string& folder) {
-  std::array<char, PATH_MAX> resolved{};
-  directory = ::realpath(folder.c_str(), resolved.data()) != nullptr ? resolved.data() : folder;
-}
+void Invocation::enter(const std::string& folder) { directory = os::real_path(folder); }
 
 std::string Invocation::path(std::string_view given) const {
   return resolve_path(directory, given);

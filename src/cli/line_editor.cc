@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <histedit.h>
 
-#include <clocale>
 #include <cstdio>
 #include <stdexcept>
 
+#include "base/os/program.h"
 #include "base/shared_library.h"
 #include "base/unicode.h"
 
@@ -16,9 +16,6 @@ namespace loam::cli {
 class LineEditor::Libedit {
  public:
   explicit Libedit(Terminal& terminal) : terminal_(terminal) {
-    // Input is UTF-8 whatever the locale says. This changes the locale of this thread only.
-    utf8_ = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    if (utf8_ != nullptr) ::uselocale(utf8_);
     HistEventW event;
     history_ = symbol<decltype(history_winit)>("history_winit")();
     remember_(history_, &event, H_SETSIZE, history_size);
@@ -36,9 +33,6 @@ class LineEditor::Libedit {
   ~Libedit() {
     symbol<decltype(el_end)>("el_end")(editor_);
     symbol<decltype(history_wend)>("history_wend")(history_);
-    if (utf8_ == nullptr) return;
-    ::uselocale(LC_GLOBAL_LOCALE);
-    ::freelocale(utf8_);
   }
 
   std::optional<std::string> read(const std::string& prompt) {
@@ -82,7 +76,7 @@ class LineEditor::Libedit {
   SharedLibrary library_{{"libedit.so.2", "editing and history", "libedit2"}};
   Terminal& terminal_;
   decltype(&history_w) remember_ = symbol<decltype(history_w)>("history_w");
-  locale_t utf8_ = nullptr;
+  os::Utf8Locale utf8_;
   HistoryW* history_ = nullptr;
   EditLine* editor_ = nullptr;
   std::wstring prompt_;

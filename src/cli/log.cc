@@ -1,12 +1,12 @@
 #include "cli/log.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <ctime>
 
+#include "base/os/files.h"
+#include "base/os/streams.h"
 #include "base/strings.h"
 
 namespace loam::cli {
@@ -19,8 +19,8 @@ bool log_is_on(const Environment& environment, std::string_view specific) {
 }
 
 std::string log_time() {
-  timespec now{};
-  ::clock_gettime(CLOCK_REALTIME, &now);
+  std::timespec now{};
+  std::timespec_get(&now, TIME_UTC);
   std::tm parts{};
   ::gmtime_r(&now.tv_sec, &parts);
   std::array<char, 32> text{};
@@ -37,7 +37,7 @@ Log::Log(const Environment& environment, const std::string& directory, Terminal&
   const std::string name = environment.get("TF_LOG_PATH");
   if (name.empty() || !(core_ || providers_)) return;
   const std::string path = resolve_path(directory, name);
-  file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  file_ = os::open_file(path, os::Opening::append, 0600);
   if (!file_) throw_io_error("open the log", path);
 }
 
@@ -52,7 +52,7 @@ void Log::provider(std::string_view name, std::string_view line) {
 void Log::write(std::string_view source, std::string_view line) {
   const std::string text = fmt::format("{} {}: {}\n", log_time(), source, line);
   // One append keeps lines whole. A line that the file does not take must not stop the run.
-  if (!file_ || ::write(file_.get(), text.data(), text.size()) < 0) terminal_.err(text);
+  if (!file_ || os::write_stream(file_.get(), text) != 0) terminal_.err(text);
 }
 
 }  // namespace loam::cli

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/file.h"
-#include "stack/paths.h"
+#include "base/os/program.h"
 
 namespace loam::cli {
 namespace {
@@ -95,7 +95,7 @@ std::optional<server::worker::Options> read_worker_options(Invocation& invocatio
   using server::worker::Isolation;
   const Arguments& arguments = invocation.arguments;
   server::worker::Options options{.pool = arguments.text("pool"),
-                                  .program = stack::real_path("/proc/self/exe"),
+                                  .program = os::own_executable(),
                                   .work_directory = store.data_directory + "/work",
                                   .environment = invocation.environment,
                                   .passed_variables = arguments.all("pass-env"),

@@ -1,42 +1,20 @@
 #include "cli/terminal.h"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/ioctl.h>
-#include <termios.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <utility>
-
-#include "base/file.h"
+#include "base/os/streams.h"
 
 namespace loam::cli {
 namespace {
 
-/// Gives zero or an `errno`.
-int write_stream(int fd, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(fd, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {  // Some parents leave their pipes non-blocking.
-      pollfd writable{fd, POLLOUT, 0};
-      ::poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
 std::size_t stream_width(int fd) {
   constexpr std::size_t usual_width = 78;
-  winsize size{};
-  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : usual_width;
+  const std::size_t columns = os::terminal_size(fd).columns;
+  return columns != 0 ? columns : usual_width;
 }
 
 constexpr std::string_view erase_below = "\x1b[J";
@@ -59,25 +37,20 @@ bool ends_within_line(std::string_view text) {
   return !text.ends_with('\n');
 }
 
-bool is_in_background(int terminal) {
-  const pid_t foreground = ::tcgetpgrp(terminal);
-  return foreground >= 0 && foreground != ::getpgrp();
-}
-
 }  // namespace
 
 void Terminal::write_above_status(std::string_view text) {
   if (!text.empty()) line_is_open_ = ends_within_line(text);
   if (output_error_ != 0) return;
-  if ((status_.empty() && !status_drawn_) || is_in_background(streams_.output)) {
+  if ((status_.empty() && !status_drawn_) || os::is_in_background(streams_.output)) {
     status_drawn_ = false;
-    output_error_ = write_stream(streams_.output, text);
+    output_error_ = os::write_stream(streams_.output, text);
     return;
   }
   const bool draws = !status_.empty() && !line_is_open_;
   const bool erases = std::exchange(status_drawn_, draws);
-  output_error_ = write_stream(streams_.output, fmt::format("{}{}{}", erases ? erase_below : "",
-                                                            text, draws ? status_ : ""));
+  output_error_ = os::write_stream(streams_.output, fmt::format("{}{}{}", erases ? erase_below : "",
+                                                                text, draws ? status_ : ""));
 }
 
 void Terminal::out(std::string_view text) {
@@ -91,11 +64,11 @@ void Terminal::out(std::string_view text) {
 
 void Terminal::err(std::string_view text) {
   const std::lock_guard lock(writing_);
-  if (std::exchange(status_drawn_, false)) write_stream(streams_.output, erase_below);
+  if (std::exchange(status_drawn_, false)) os::write_stream(streams_.output, erase_below);
   if (streams_.take_errors) {
     streams_.take_errors(text);
   } else {
-    write_stream(streams_.errors, text);
+    os::write_stream(streams_.errors, text);
   }
 }
 
@@ -114,20 +87,16 @@ bool Terminal::output_failed() const {
 
 bool Terminal::read_more() {
   unread_.erase(0, std::exchange(unread_start_, 0));
-  const Descriptor wake(::eventfd(0, EFD_CLOEXEC));
-  const Cancellation::Subscription subscription(cancellation_,
-                                                [&] { ::eventfd_write(wake.get(), 1); });
+  const os::Wakeup wakeup;
+  const Cancellation::Subscription subscription(cancellation_, [&] { wakeup.signal(); });
   std::array<char, 16384> buffer;
-  while (true) {
-    std::array<pollfd, 2> ready{{{streams_.input, POLLIN, 0}, {wake.get(), POLLIN, 0}}};
-    if (::poll(ready.data(), ready.size(), -1) < 0 && errno == EINTR) continue;
-    if (ready[1].revents != 0) return false;
-    const ssize_t size = ::read(streams_.input, buffer.data(), buffer.size());
-    if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-    if (size <= 0) return false;
-    unread_.append(buffer.data(), static_cast<std::size_t>(size));
-    return true;
+  while (!os::wait_for_input({streams_.input, wakeup.fd()})[1]) {
+    if (const auto bytes = os::read_some(streams_.input, buffer)) {
+      unread_ += *bytes;
+      return !bytes->empty();
+    }
   }
+  return false;
 }
 
 std::optional<std::string> Terminal::read_line() {
@@ -145,14 +114,8 @@ std::optional<std::string> Terminal::read_line() {
 }
 
 std::optional<std::string> Terminal::read_secret_line() {
-  termios saved{};
-  if (::tcgetattr(streams_.input, &saved) != 0) return read_line();
-  termios quiet = saved;
-  quiet.c_lflag &= ~static_cast<tcflag_t>(ECHO);
-  ::tcsetattr(streams_.input, TCSANOW, &quiet);
-  std::optional<std::string> line = read_line();
-  ::tcsetattr(streams_.input, TCSANOW, &saved);
-  return line;
+  const os::HiddenTyping hidden(streams_.input);
+  return read_line();
 }
 
 std::optional<char> Terminal::read_byte() {
@@ -166,16 +129,15 @@ std::string Terminal::read_rest() {
   return std::exchange(unread_, {});
 }
 
-bool Terminal::input_is_terminal() const { return ::isatty(streams_.input) != 0; }
-bool Terminal::output_is_terminal() const { return ::isatty(streams_.output) != 0; }
+bool Terminal::input_is_terminal() const { return os::is_terminal(streams_.input); }
+bool Terminal::output_is_terminal() const { return os::is_terminal(streams_.output); }
 std::size_t Terminal::output_width() const { return stream_width(streams_.output); }
 std::size_t Terminal::error_width() const { return stream_width(streams_.errors); }
 
 std::size_t Terminal::output_height() const {
   constexpr std::size_t usual_height = 24;
-  winsize size{};
-  const bool known = ::ioctl(streams_.output, TIOCGWINSZ, &size) == 0 && size.ws_row != 0;
-  return known ? size.ws_row : usual_height;
+  const std::size_t rows = os::terminal_size(streams_.output).rows;
+  return rows != 0 ? rows : usual_height;
 }
 
 }  // namespace loam::cli

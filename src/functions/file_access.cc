@@ -1,10 +1,10 @@
 #include "functions/file_access.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "functions/support.h"
 
@@ -39,8 +39,7 @@ std::string unreadable(const Value& path, const std::system_error& error) {
 std::string read_bytes(const Context& context, const Value& path) {
   try {
     const std::string location = locate(context, path);
-    const Descriptor file(open(location.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file) throw_io_error("open", location);
+    const Descriptor file = os::open_to_read(location);
     std::string bytes = read_all(file.get(), location, limits::generated_string_bytes + 1);
     check_string_size(bytes.size());
     return bytes;

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "functions/digests.h"
@@ -52,14 +52,15 @@ Value run_filebase64(const Context& context, const Call& call) {
 }
 
 Value run_fileexists(const Context& context, const Call& call) {
-  struct stat status{};
-  const bool exists = stat(locate(context, call[0]).c_str(), &status) == 0;
+  const auto status = os::file_status(locate(context, call[0]));
+  const bool exists = status.has_value();
   if (!exists && errno != ENOENT) {
     throw CallError(unreadable(call[0], std::system_error(errno, std::generic_category())));
   }
-  if (exists && !S_ISREG(status.st_mode)) {
-    throw CallError(fmt::format("{} is {}", quote(call[0].as_string()),
-                                S_ISDIR(status.st_mode) ? "a directory" : "not a regular file"));
+  if (exists && status->type != os::FileType::regular) {
+    throw CallError(fmt::format(
+        "{} is {}", quote(call[0].as_string()),
+        status->type == os::FileType::directory ? "a directory" : "not a regular file"));
   }
   return Value::boolean(exists).marked(call[0].marks());
 }

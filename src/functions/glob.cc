@@ -1,13 +1,13 @@
 #include "functions/glob.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "functions/pattern.h"
@@ -142,7 +142,7 @@ class GlobWalk {
       return;
     }
     if (segment.is_any_depth()) visit(path, kind, segments.subspan(1));
-    if (access(path.c_str(), R_OK) != 0) return;
+    if (!os::is_readable(path)) return;
     for (const DirectoryEntry& entry : list_directory(path)) {
       if (segment.is_any_depth()) {
         if (entry.kind != FileKind::directory) continue;

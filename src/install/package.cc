@@ -1,14 +1,13 @@
 #include "install/package.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cstdio>
 #include <stdexcept>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/links.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam::install {
@@ -82,9 +81,9 @@ std::string find_executable(const std::string& directory, const address::Provide
 void replace_with_link(const std::string& link, const std::string& target) {
   create_directories(parent_path(link));
   const std::string temporary = fmt::format("{}.{}", link, to_hex(random_bytes(8)));
-  if (::symlink(target.c_str(), temporary.c_str()) != 0) throw_io_error("link", link);
+  if (!os::make_symbolic_link(target, temporary)) throw_io_error("link", link);
   if (link_target(link).empty()) remove_tree(link);
-  if (::rename(temporary.c_str(), link.c_str()) != 0) throw_io_error("link", link);
+  if (!os::rename_file(temporary, link)) throw_io_error("link", link);
 }
 
 }  // namespace loam::install

@@ -1,7 +1,6 @@
 #include "install/package_hash.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <chrono>
@@ -14,6 +13,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/os/files.h"
 
 namespace loam::install {
 namespace {
@@ -55,14 +55,15 @@ Fingerprint fingerprint_files(const std::string& directory, const std::vector<st
   std::string facts;
   for (const std::string& name : names) {
     const std::string path = resolve_path(directory, name);
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0) throw_io_error("examine", path);
+    const auto status = os::file_status(path);
+    if (!status) throw_io_error("examine", path);
     // Unlike the modification time, this one cannot be put back.
-    if (std::time(nullptr) - status.st_ctim.tv_sec <= settling_seconds) fingerprint.settled = false;
-    if (status.st_ctim.tv_nsec == 0) fingerprint.fine_times = false;
-    facts += fmt::format("{} {} {} {}.{} {}.{} {}/\n", status.st_dev, status.st_ino, status.st_size,
-                         status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                         status.st_ctim.tv_nsec, name);
+    if (std::time(nullptr) - status->changed.seconds <= settling_seconds)
+      fingerprint.settled = false;
+    if (status->changed.nanoseconds == 0) fingerprint.fine_times = false;
+    facts += fmt::format("{} {} {} {}.{} {}.{} {}/\n", status->device, status->inode, status->size,
+                         status->modified.seconds, status->modified.nanoseconds,
+                         status->changed.seconds, status->changed.nanoseconds, name);
   }
   fingerprint.key = to_hex(digest(Digest::sha256, facts));
   return fingerprint;

@@ -2,13 +2,9 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <clocale>
 #include <memory>
 #include <unordered_set>
 #include <utility>
@@ -16,6 +12,8 @@
 
 #include "base/file.h"
 #include "base/links.h"
+#include "base/os/files.h"
+#include "base/os/program.h"
 #include "base/shared_library.h"
 #include "base/strings.h"
 
@@ -41,8 +39,6 @@ struct LibArchive {
   LOAM_LIBRARY_FUNCTION(archive_entry_symlink);
   LOAM_LIBRARY_FUNCTION(archive_entry_hardlink);
   LOAM_LIBRARY_FUNCTION(archive_entry_mode);
-  /// libarchive converts names to the thread's locale, and drops those that "C" cannot hold.
-  locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
 };
 
 const LibArchive& libarchive() {
@@ -52,7 +48,8 @@ const LibArchive& libarchive() {
 
 struct ArchiveEntry {
   std::string name;
-  mode_t mode = 0;
+  os::FileType type = os::FileType::other;
+  bool is_program = false;
   std::string symbolic_link;
   std::string hard_link;
 };
@@ -84,13 +81,15 @@ class ArchiveReader {
     if (in_entry_) read([](std::string_view) {});
     const auto text = [](const char* value) { return value != nullptr ? value : ""; };
     archive_entry* header = nullptr;
-    const locale_t before = ::uselocale(lib_.utf8);
+    // libarchive converts names to the thread's locale, and drops those that "C" cannot hold.
+    const os::Utf8Locale utf8;
     const int status = lib_.archive_read_next_header(handle_.get(), &header);
     if (status == ARCHIVE_OK) {
-      entry = {text(lib_.archive_entry_pathname(header)), lib_.archive_entry_mode(header),
-               text(lib_.archive_entry_symlink(header)), text(lib_.archive_entry_hardlink(header))};
+      const unsigned mode = lib_.archive_entry_mode(header);
+      entry = {text(lib_.archive_entry_pathname(header)), os::type_in_mode(mode),
+               (mode & 0100U) != 0, text(lib_.archive_entry_symlink(header)),
+               text(lib_.archive_entry_hardlink(header))};
     }
-    ::uselocale(before);
     if (status == ARCHIVE_EOF) return false;
     check(status);
     if (entry.name.empty()) throw ArchiveError("an entry of the archive has no readable name");
@@ -159,29 +158,30 @@ class Unpacker {
       : reader_(reader), root_(root), options_(options) {}
 
   void add(const ArchiveEntry& entry) {
-    if (S_ISDIR(entry.mode) && entry.name == "/") return;  // Some writers' name for the top.
+    using enum os::FileType;
+    if (entry.type == directory && entry.name == "/") return;  // Some writers' name for the top.
     const std::string name = inside(entry.name, entry);
-    const bool is_link = S_ISLNK(entry.mode) || !entry.hard_link.empty();
+    const bool is_link = entry.type == link || !entry.hard_link.empty();
     if (is_link && !options_.allow_links) refuse_entry(entry.name, "is a link");
-    if (!is_link && !S_ISREG(entry.mode) && !S_ISDIR(entry.mode)) {
+    if (!is_link && entry.type != regular && entry.type != directory) {
       refuse_entry(entry.name, "is neither a file nor a folder");
     }
     make_folders(parent_path(name));
     const std::string path = resolve_path(root_, name);
-    if (S_ISDIR(entry.mode)) {
+    if (entry.type == directory) {
       if (folders_.insert(name).second) create_directories(path);
-    } else if (S_ISLNK(entry.mode)) {
+    } else if (entry.type == link) {
       links_.emplace_back(name, entry.symbolic_link);
     } else {
       // In a tar archive, a later entry replaces an earlier one.
-      if (options_.format == ArchiveFormat::tar) ::unlink(path.c_str());
+      if (options_.format == ArchiveFormat::tar) os::discard_file(path);
       is_link ? link_file(entry, path) : write_file(entry, path);
     }
   }
 
   void make_links() const {
     for (const auto& [name, target] : links_) {
-      if (::symlink(target.c_str(), resolve_path(root_, name).c_str()) != 0) fail(name);
+      if (!os::make_symbolic_link(target, resolve_path(root_, name))) fail(name);
     }
     for (const auto& [name, target] : links_) {
       if (!resolve_beneath(root_, name)) refuse_entry(name, "is a link that leaves its folder");
@@ -211,20 +211,20 @@ class Unpacker {
   }
 
   void write_file(const ArchiveEntry& entry, const std::string& path) {
-    const mode_t mode = (entry.mode & S_IXUSR) != 0 ? 0755 : 0644;
-    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    const Descriptor file =
+        os::open_file(path, os::Opening::create_new, entry.is_program ? 0755 : 0644);
     if (!file) fail(entry.name);
     reader_.read([&](std::string_view bytes) { write_all(file.get(), bytes, path); });
   }
 
   void link_file(const ArchiveEntry& entry, const std::string& path) {
     const std::string original = resolve_path(root_, inside(entry.hard_link, entry));
-    struct stat status{};
-    if (::stat(original.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    const auto status = os::file_status(original);
+    if (!status || status->type != os::FileType::regular) {
       refuse_entry(entry.name, "is a link to no file before it");
     }
-    reader_.count_bytes(static_cast<std::uint64_t>(status.st_size));  // As in a copy of the folder.
-    if (::link(original.c_str(), path.c_str()) != 0) fail(entry.name);
+    reader_.count_bytes(status->size);  // As in a copy of the folder.
+    if (!os::make_hard_link(original, path)) fail(entry.name);
   }
 
   static constexpr std::size_t longest_name = 2048;
@@ -240,8 +240,7 @@ class Unpacker {
 
 void unpack_archive(const std::string& archive_path, const std::string& directory,
                     const UnpackOptions& options) {
-  const Descriptor file(::open(archive_path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw_io_error("open", archive_path);
+  const Descriptor file = os::open_to_read(archive_path);
   ArchiveReader reader(options);
   reader.open(file.get());
   Unpacker unpacker(reader, directory, options);
@@ -254,7 +253,7 @@ std::map<std::string, std::string> read_zip(std::string_view bytes, const Archiv
   reader.open(bytes);
   std::map<std::string, std::string> files;
   for (ArchiveEntry entry; reader.next(entry);) {
-    if (!S_ISREG(entry.mode)) continue;
+    if (entry.type != os::FileType::regular) continue;
     const auto added = files.try_emplace(entry.name);
     if (!added.second) refuse_entry(entry.name, "is there twice");
     reader.read([&](std::string_view part) { added.first->second += part; });

@@ -1,11 +1,9 @@
 #include "net/proxy.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
-#include <array>
 #include <charconv>
 
+#include "base/os/sockets.h"
 #include "base/strings.h"
 
 namespace loam::net {
@@ -14,11 +12,7 @@ namespace {
 /// Four or sixteen bytes, or none if the text is not an address.
 std::string address_bytes(std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  const std::string terminated(text);
-  std::array<char, 16> bytes{};
-  if (::inet_pton(AF_INET, terminated.c_str(), bytes.data()) == 1) return {bytes.data(), 4};
-  if (::inet_pton(AF_INET6, terminated.c_str(), bytes.data()) == 1) return {bytes.data(), 16};
-  return {};
+  return os::ip_address_bytes(std::string(text));
 }
 
 bool in_range(std::string_view host, std::string_view range) {

@@ -1,7 +1,6 @@
 #include "net/transfer.h"
 
 #include <curl/curl.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -10,6 +9,7 @@
 #include <memory>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/shared_library.h"
 #include "base/strings.h"
 #include "base/version.h"
@@ -225,8 +225,7 @@ class Receiver {
       return;
     }
     if (!file_) {
-      file_ = Descriptor(
-          ::open(transfer_.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
+      file_ = os::open_file(transfer_.path, os::Opening::create, 0644);
       if (!file_) throw_io_error("create", transfer_.path);
     }
     write_all(file_.get(), bytes, transfer_.path);

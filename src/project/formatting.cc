@@ -1,16 +1,14 @@
 #include "project/formatting.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <system_error>
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/os/files.h"
 #include "base/text_input.h"
 #include "base/thread.h"
 #include "hcl/format.h"
@@ -62,22 +60,14 @@ bool add_format_target(const std::string& target, const FormatOptions& options,
   return true;
 }
 
-/// In place, to keep links, owner and mode. The space is reserved first, so that a full disk
-/// leaves the old text whole.
 void overwrite_source(const std::string& path, std::string_view text) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor file = os::open_file(path, os::Opening::write);
   if (!file) throw_io_error("write", path);
-  const auto size = static_cast<off_t>(text.size());
-  if (size != 0 && ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 &&
-      errno != EOPNOTSUPP) {
-    throw_io_error("write", path);
-  }
-  write_all(file.get(), text, path);
-  if (::ftruncate(file.get(), size) != 0) throw_io_error("write", path);
+  os::overwrite_file(file.get(), text, path);
 }
 
 std::string read_for_formatting(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file = os::open_file(path, os::Opening::read);
   if (!file) throw_io_error("read", path);
   return read_all(file.get(), path, limits::source_bytes + 1);
 }

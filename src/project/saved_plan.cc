@@ -1,14 +1,13 @@
 #include "project/saved_plan.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <system_error>
 #include <utility>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "install/inference.h"
 #include "plan/file.h"
@@ -28,17 +27,16 @@ void write_result_file(const std::string& path, std::string_view bytes) {
     replace_file(path, bytes);
     return;
   }
-  const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor device = os::open_file(path, os::Opening::write);
   if (!device) throw_io_error("open", path);
   write_all(device.get(), bytes, path);
 }
 
 /// A pipe has no size, so it is read up to the limit.
 std::optional<std::string> read_unless_oversized(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) throw_io_error("open", path);
-  if (std::cmp_greater(status.st_size, plan::largest_plan)) return std::nullopt;
+  const Descriptor file = os::open_to_read(path);
+  const auto status = os::file_status(file.get());
+  if (status && status->size > plan::largest_plan) return std::nullopt;
   std::string bytes = read_all(file.get(), path, plan::largest_plan + 1);
   if (bytes.size() > plan::largest_plan) return std::nullopt;
   return bytes;

@@ -1,13 +1,11 @@
 #include "project/source_edit.h"
 
-#include <sys/stat.h>
-
-#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 
 #include "base/file.h"
 #include "base/links.h"
+#include "base/os/files.h"
 #include "base/process.h"
 #include "base/text_input.h"
 #include "config/files.h"
@@ -32,9 +30,9 @@ bool SourceEdit::parses(Diagnostics& diagnostics) const {
 }
 
 void SourceEdit::write() const {
-  struct stat status{};
-  const unsigned mode = ::stat(path.c_str(), &status) == 0 ? status.st_mode & 0777 : 0644;
-  replace_file(real_path(path), mark + after, mode, Durability::synced);
+  const auto status = os::file_status(path);
+  replace_file(real_path(path), mark + after, status ? status->permissions : 0644,
+               Durability::synced);
 }
 
 std::optional<std::vector<SourceEdit>> open_sources(const std::string& folder,
@@ -63,11 +61,7 @@ std::vector<std::string> files_in(const std::string& folder) {
   return names;
 }
 
-std::string real_path(const std::string& path) {
-  const std::unique_ptr<char, decltype(&std::free)> real(::realpath(path.c_str(), nullptr),
-                                                         &std::free);
-  return real ? std::string(real.get()) : path;
-}
+std::string real_path(const std::string& path) { return os::real_path(path); }
 
 std::string seen_from(std::string directory, const std::string& path) {
   std::string up;

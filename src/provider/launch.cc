@@ -1,11 +1,11 @@
 #include "provider/launch.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <cctype>
 
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam::provider {
@@ -26,10 +26,10 @@ void silence_logs(const address::Provider& provider, Environment& environment) {
 /// small provider's time. A large one would lose more memory than that is worth, unless so many
 /// start at once that no core is free for collecting.
 void tune_garbage_collector(const Plugin& plugin, Company company, Environment& environment) {
-  constexpr off_t largest_small_provider = off_t{64} << 20;
-  struct stat file{};
-  if (environment.has("GOMEMLIMIT") || ::stat(plugin.executable.c_str(), &file) != 0) return;
-  const bool is_small = file.st_size <= largest_small_provider;
+  constexpr std::uint64_t largest_small_provider = std::uint64_t{64} << 20;
+  const auto file = os::file_status(plugin.executable);
+  if (environment.has("GOMEMLIMIT") || !file) return;
+  const bool is_small = file->size <= largest_small_provider;
   if (is_small || company == Company::many) environment.variables.try_emplace("GOGC", "300");
 }
 

@@ -1,14 +1,12 @@
 #include "provider/schema_image.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "base/file.h"
+#include "base/os/files.h"
 
 namespace loam::provider {
 namespace {
@@ -75,17 +73,11 @@ SchemaImage SchemaImage::build(std::vector<Part> parts) {
 }
 
 std::optional<SchemaImage> SchemaImage::load(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
-  const auto size = static_cast<std::size_t>(status.st_size);
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file.get(), 0);
-  if (start == MAP_FAILED) return std::nullopt;
-
-  SchemaImage image(std::shared_ptr<void>(start, [size](void* at) { ::munmap(at, size); }),
-                    {static_cast<const char*>(start), size});
+  const std::optional<os::MappedFile> file = os::map_file(path);
+  if (!file) return std::nullopt;
+  SchemaImage image(file->owner, file->bytes);
   if (!image.is_sound()) return std::nullopt;
-  ::madvise(start, size, MADV_DONTNEED);  // Most pages were needed only for the check.
+  file->release_pages();  // Most pages were needed only for the check.
   return image;
 }
 

@@ -1,14 +1,13 @@
 #include "provider/schema_store.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam::provider {
@@ -78,16 +77,15 @@ std::string file_name_for(std::string_view key) {
 /// Keeps ever-changing environments from filling the disk.
 void remove_oldest(const std::string& folder) {
   constexpr std::size_t kept_per_package = 8;
-  std::vector<std::tuple<long, long, std::string>> files;
+  std::vector<std::pair<os::FileTime, std::string>> files;
   for (const DirectoryEntry& entry : list_directory(folder)) {
     std::string path = fmt::format("{}/{}", folder, entry.name);
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0) continue;
-    files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, std::move(path));
+    if (const auto status = os::file_status(path))
+      files.emplace_back(status->modified, std::move(path));
   }
   std::ranges::sort(files);
   for (std::size_t i = 0; i + kept_per_package < files.size(); ++i) {
-    remove_tree(std::get<std::string>(files[i]));
+    remove_tree(files[i].second);
   }
 }
 

@@ -1,12 +1,9 @@
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
 #include "base/line_splitter.h"
+#include "base/os/streams.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "provisioner/kinds.h"
@@ -61,16 +58,13 @@ std::string relay_output(const Request& request, int output, int interruption) {
   std::string tail;
   std::array<char, 16384> buffer;
   for (;;) {
-    std::array<pollfd, 2> watched{{{output, POLLIN, 0}, {interruption, POLLIN, 0}}};
-    if (::poll(watched.data(), watched.size(), -1) < 0 && errno == EINTR) continue;
-    const ssize_t count =
-        watched[0].revents != 0 ? ::read(output, buffer.data(), buffer.size()) : 0;
-    if (count <= 0) break;
-    const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
+    const std::vector<bool> ready = os::wait_for_input({output, interruption});
+    const std::string_view bytes = ready[0] ? os::read_some(output, buffer).value_or("") : "";
+    if (bytes.empty()) break;
     lines.add(bytes);
     tail += bytes;
     if (tail.size() > kept_bytes) tail.erase(0, tail.size() - kept_bytes);
-    if (watched[1].revents != 0) break;
+    if (ready[1]) break;
   }
   lines.flush();
   return tail;
@@ -90,13 +84,13 @@ void run_local_exec(const Request& request) {
   request.output(announcement(request, options));
 
   // A killed command's children may keep its output open, so its end cannot be waited for.
-  const Descriptor interruption(::eventfd(0, EFD_CLOEXEC));
+  const os::Wakeup interruption;
   Process process(options);
   const Cancellation::Subscription subscription(request.cancellation, [&] {
     process.kill();
-    ::eventfd_write(interruption.get(), 1);
+    interruption.signal();
   });
-  const std::string tail = relay_output(request, process.output().get(), interruption.get());
+  const std::string tail = relay_output(request, process.output().get(), interruption.fd());
   const ExitStatus status = process.wait();
   if (status.succeeded()) return;
   throw std::runtime_error(

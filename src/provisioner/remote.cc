@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "base/hash.h"
+#include "base/os/sockets.h"
 #include "base/strings.h"
 #include "provisioner/kinds.h"
-#include "provisioner/ssh/socket.h"
 #include "provisioner/ssh/upload.h"
 
 namespace loam::provisioner {
@@ -46,7 +46,7 @@ class RemoteMachine {
   std::optional<Failure> connect(milliseconds patience) {
     try {
       const ssh::Host& first = (bastion_login_ ? *bastion_login_ : target_login_).host();
-      Descriptor socket = ssh::connect_to_host(first.name, first.port, patience, cancellation_);
+      Descriptor socket = os::connect_to_host(first.name, first.port, patience, cancellation_);
       if (bastion_login_) {
         bastion_.emplace(std::move(socket), *bastion_login_, patience, cancellation_);
         socket = bastion_->tunnel_to(target_login_.host());

@@ -1,24 +1,13 @@
 #include "wire/output_drain.h"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 namespace loam::wire {
 namespace {
 
 constexpr std::size_t kept_line_count = 60;
 constexpr std::size_t kept_line_bytes = 500;
-
-Descriptor make_event() {
-  Descriptor event(::eventfd(0, EFD_CLOEXEC));
-  if (!event) throw_io_error("watch", "a provider's output");
-  return event;
-}
 
 bool is_log_line(std::string_view line) {
   constexpr std::array<std::string_view, 4> levels{"[TRACE]", "[DEBUG]", "[INFO]", "[WARN]"};
@@ -30,10 +19,10 @@ bool is_log_line(std::string_view line) {
 
 void read_lines(Descriptor& pipe, LineSplitter& lines) {
   std::array<char, 65536> buffer;  // As large as a pipe, so one read empties it.
-  const ssize_t count = ::read(pipe.get(), buffer.data(), buffer.size());
-  if (count > 0) {
-    lines.add({buffer.data(), static_cast<std::size_t>(count)});
-  } else if (count == 0 || errno != EINTR) {
+  const std::optional<std::string_view> bytes = os::read_some(pipe.get(), buffer);
+  if (!bytes) return;
+  lines.add(*bytes);
+  if (bytes->empty()) {
     lines.flush();
     pipe = Descriptor();
   }
@@ -44,7 +33,6 @@ void read_lines(Descriptor& pipe, LineSplitter& lines) {
 OutputDrain::OutputDrain(Descriptor output, Descriptor errors, LineSplitter::Sink log)
     : output_(std::move(output)),
       errors_(std::move(errors)),
-      finish_request_(make_event()),
       log_(std::move(log)),
       reader_([this] { read_until_finished(); }) {}
 
@@ -54,14 +42,12 @@ void OutputDrain::read_until_finished() {
   LineSplitter output_lines([this](std::string_view line) { take_output_line(line); });
   LineSplitter error_lines([this](std::string_view line) { take_error_line(line); });
   for (bool last_round = false; !last_round && (output_ || errors_);) {
-    std::array<pollfd, 3> watched{{{output_.get(), POLLIN, 0},
-                                   {errors_.get(), POLLIN, 0},
-                                   {finish_request_.get(), POLLIN, 0}}};
-    ::poll(watched.data(), watched.size(), -1);
-    if (watched[0].revents != 0) read_lines(output_, output_lines);
-    if (watched[1].revents != 0) read_lines(errors_, error_lines);
-    last_round = watched[2].revents != 0;
-    if (watched[0].revents != 0 && !output_) {
+    const std::vector<bool> ready =
+        os::wait_for_input({output_.get(), errors_.get(), finish_request_.fd()});
+    if (ready[0]) read_lines(output_, output_lines);
+    if (ready[1]) read_lines(errors_, error_lines);
+    last_round = ready[2];
+    if (ready[0] && !output_) {
       const std::lock_guard lock(mutex_);
       output_ended_ = true;
       changed_.notify_all();
@@ -107,7 +93,7 @@ std::optional<std::string> OutputDrain::first_line(std::chrono::milliseconds pat
 }
 
 void OutputDrain::finish() {
-  ::eventfd_write(finish_request_.get(), 1);
+  finish_request_.signal();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return finished_; });
 }

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/line_splitter.h"
+#include "base/os/streams.h"
 #include "base/thread.h"
 
 namespace loam::wire {
@@ -37,7 +38,7 @@ class OutputDrain {
 
   Descriptor output_;
   Descriptor errors_;
-  Descriptor finish_request_;
+  os::Wakeup finish_request_;
   LineSplitter::Sink log_;
 
   mutable std::mutex mutex_;  // Guards the rest.

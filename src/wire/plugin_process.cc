@@ -1,13 +1,12 @@
 #include "wire/plugin_process.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <system_error>
 
+#include "base/os/files.h"
+#include "base/os/sockets.h"
+#include "base/os/streams.h"
 #include "base/strings.h"
 #include "base/unix_socket.h"
 
@@ -17,8 +16,8 @@ namespace {
 std::string socket_folder_prefix(const Environment& environment) {
   constexpr std::size_t longest_base = 60;  // A socket's whole path must fit in 107 bytes.
   const std::string wanted = environment.get("TMPDIR");
-  const bool usable = wanted.starts_with('/') && wanted.size() <= longest_base &&
-                      ::access(wanted.c_str(), W_OK) == 0;
+  const bool usable =
+      wanted.starts_with('/') && wanted.size() <= longest_base && os::is_writable(wanted);
   return resolve_path(usable ? wanted : "/tmp", "loam-plugin-");
 }
 
@@ -46,10 +45,7 @@ ProcessOptions plugin_process_options(const Launch& launch, const std::string& f
 /// Non-blocking, as gRPC wants it. Empty unless a process of our own user answers.
 Descriptor connect_to_own_user(const std::string& path) {
   Descriptor socket = connect_unix_socket(path);
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  const bool ready = ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-                     peer.uid == ::geteuid() && ::fcntl(socket.get(), F_SETFL, O_NONBLOCK) == 0;
+  const bool ready = os::is_peer_own_user(socket.get()) && os::stop_blocking(socket.get());
   return ready ? std::move(socket) : Descriptor();
 }
 
@@ -86,15 +82,13 @@ Expected<Endpoint> PluginProcess::handshake() {
 }
 
 Descriptor PluginProcess::connect_privately(const Endpoint& endpoint) {
-  struct stat file{};
   const std::string& path = endpoint.address;
-  if (!endpoint.is_unix || ::lstat(path.c_str(), &file) != 0) return {};
-  if (!S_ISSOCK(file.st_mode) || file.st_uid != ::geteuid()) return {};
+  const auto file = endpoint.is_unix ? os::link_status(path) : std::nullopt;
+  if (!file || file->type != os::FileType::socket || !file->is_own) return {};
   // Old providers ignore our folder. Connecting takes write permission, which others seldom have.
-  const bool is_private =
-      parent_path(path) == folder_.path() || (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  const bool is_private = parent_path(path) == folder_.path() || (file->permissions & 0022U) == 0;
   Descriptor socket = is_private ? connect_to_own_user(path) : Descriptor();
-  ::unlink(path.c_str());
+  os::discard_file(path);
   return socket;
 }
 

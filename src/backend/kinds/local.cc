@@ -1,38 +1,26 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
-#include "backend/file_lock.h"
 #include "backend/kinds/kind.h"
 #include "base/file.h"
+#include "base/os/files.h"
+#include "base/os/locks.h"
 
 namespace loam::backend {
 namespace {
 
 /// The holder may not have written the file yet, or not let us read it.
 LockInfo read_lock_info(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file = os::open_file(path, os::Opening::read);
   return file ? LockInfo::from_json(read_all(file.get(), path)) : LockInfo();
 }
 
-/// Fails now, while the file is still whole, if it could not grow to `size`.
-void reserve_space(int fd, std::size_t size, const std::string& name) {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-    errno = EFBIG;
-    throw_io_error("write", name);
-  }
-  // A file system that cannot reserve says so with another error.
-  if (::fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
-      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
-    throw_io_error("write", name);
-  }
+bool is_empty_file(int fd) {
+  const auto status = os::file_status(fd);
+  return status && status->size == 0;
 }
 
 /// Rewrites the file in place: other engines lock its inode, and one that is waiting would keep
@@ -47,9 +35,9 @@ class LocalStorage final : public Storage {
 
   void write(std::string_view bytes) override {
     // Someone may have replaced or removed the file, as a checkout does.
-    if (!file_ || !is_still_at(file_.get(), path())) {
+    if (!file_ || !os::is_still_at(file_.get(), path())) {
       open_file();
-      if (locked_ && !try_lock_file(file_.get(), name_)) {
+      if (locked_ && !os::try_lock_file(file_.get(), name_)) {
         file_ = Descriptor();
         locked_ = false;
         throw std::runtime_error("cannot write " + name_ +
@@ -57,41 +45,38 @@ class LocalStorage final : public Storage {
       }
     }
     const int fd = file_.get();
-    const bool first = ::lseek(fd, 0, SEEK_END) == 0;
-    reserve_space(fd, bytes.size(), name_);
-    ::lseek(fd, 0, SEEK_SET);
-    write_all(fd, bytes, name_);
-    if (::ftruncate(fd, static_cast<off_t>(bytes.size())) != 0) throw_io_error("write", name_);
-    if (::fdatasync(fd) != 0) throw_io_error("sync", name_);
+    const bool first = is_empty_file(fd);
+    os::overwrite_file(fd, bytes, name_);
+    if (!os::sync_data(fd)) throw_io_error("sync", name_);
     if (first) sync_directory(parent_path(path()));
   }
 
   [[nodiscard]] std::optional<LockInfo> try_lock(LockInfo& info) override {
     do {
       open_file();
-      if (!try_lock_file(file_.get(), name_)) return read_lock_info(info_path());
-    } while (!is_still_at(file_.get(), path()));
+      if (!os::try_lock_file(file_.get(), name_)) return read_lock_info(info_path());
+    } while (!os::is_still_at(file_.get(), path()));
     locked_ = true;
     try {
       replace_file(info_path(), info.json(), 0600);
     } catch (const std::system_error&) {
-      ::unlink(info_path().c_str());  // The lock holds without it, but an old one would mislead.
+      os::discard_file(info_path());  // The lock holds without it, but an old one would mislead.
     }
     return std::nullopt;
   }
 
   void unlock() override {
     if (!std::exchange(locked_, false)) return;
-    ::unlink(info_path().c_str());
-    if (created_ && ::lseek(file_.get(), 0, SEEK_END) == 0 && is_still_at(file_.get(), path())) {
-      ::unlink(path().c_str());
+    os::discard_file(info_path());
+    if (created_ && is_empty_file(file_.get()) && os::is_still_at(file_.get(), path())) {
+      os::discard_file(path());
     }
     file_ = Descriptor();
   }
 
   void force_unlock(const std::string& /*id*/) override {
-    const Descriptor file(::open(path().c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file || !is_locked_elsewhere(file.get())) {
+    const Descriptor file = os::open_file(path(), os::Opening::read);
+    if (!file || !os::is_locked_elsewhere(file.get())) {
       throw std::runtime_error(name_ + " is not locked");
     }
     throw std::runtime_error("a running process holds the lock on " + name_ +
@@ -107,7 +92,7 @@ class LocalStorage final : public Storage {
   void open_file() {
     created_ = file_kind(path()) == FileKind::missing;
     if (created_) create_directories(parent_path(path()));
-    file_ = Descriptor(::open(path().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    file_ = os::open_file(path(), os::Opening::update_or_create);
     if (!file_) throw_io_error("open", name_);
   }
 

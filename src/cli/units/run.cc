@@ -1,13 +1,13 @@
 #include "cli/units/run.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/file.h"
+#include "base/os/files.h"
+#include "base/os/program.h"
 #include "base/strings.h"
 #include "cli/dispatch.h"
 #include "cli/units/flags.h"
@@ -32,11 +32,7 @@ std::string with_label(std::string_view label, std::string_view text) {
 
 }  // namespace
 
-bool is_run_by_terragrunt() {
-  return read_file_if_present(fmt::format("/proc/{}/comm", ::getppid()))
-      .value_or("")
-      .starts_with("terragrunt");
-}
+bool is_run_by_terragrunt() { return os::parent_program_name().starts_with("terragrunt"); }
 
 bool is_for_units(const Invocation& invocation, const std::string& name,
                   const std::vector<std::string>& words) {
@@ -74,7 +70,7 @@ bool UnitHost::prints_data() const {
 }
 
 int UnitHost::run(const stack::Job& job) {
-  const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor no_input = os::open_null_device();
   Terminal::Streams streams{.take_errors = job.streams.err};
   if (!job.is_foreground) streams = {no_input.get(), -1, -1, job.streams.out, job.streams.err};
   Environment environment = job.environment;

@@ -1,14 +1,13 @@
 #include "install/modules/fetcher.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
-#include <unistd.h>
 
 #include <stdexcept>
 #include <utility>
 
 #include "address/provider.h"
 #include "base/links.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "config/module_source.h"
 #include "install/modules/error.h"
@@ -34,7 +33,7 @@ std::string find_subfolder(const Package& package, const std::string& pattern) {
     std::vector<std::string> deeper;
     for (const std::string& match : matches) {
       for (const DirectoryEntry& entry : list_directory(resolve_path(package.folder, match))) {
-        if (::fnmatch(std::string(part).c_str(), entry.name.c_str(), 0) != 0) continue;
+        if (!os::matches_pattern(std::string(part), entry.name)) continue;
         std::string path = resolve_path(match, entry.name);
         if (deeper.size() < most_matches && is_usable(path)) deeper.push_back(std::move(path));
       }
@@ -54,7 +53,7 @@ void Fetched::place(const std::string& destination) const {
   const std::string made = staging.path("package");
   if (package.is_stored) {
     copy_tree(package.folder, made);
-  } else if (::symlink(package.folder.c_str(), made.c_str()) != 0) {
+  } else if (!os::make_symbolic_link(package.folder, made)) {
     throw_io_error("link", destination);
   }
   staging.put("package", destination);

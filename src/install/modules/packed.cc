@@ -1,7 +1,6 @@
 #include "install/modules/packed.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <stdexcept>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam::install::modules {
@@ -119,7 +119,7 @@ Package get_file(const Getting& getting, Location location) {
   }
   return get_archive(getting, std::move(location),
                      [&](const Location&, const std::string& link, const std::string&) {
-                       if (::symlink(path.c_str(), link.c_str()) != 0) throw_io_error("link", link);
+                       if (!os::make_symbolic_link(path, link)) throw_io_error("link", link);
                        return std::string();
                      });
 }

@@ -1,15 +1,12 @@
 #include "install/modules/store.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cstdio>
 #include <system_error>
 #include <utility>
 
 #include "base/hash.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "config/module_source.h"
 #include "install/modules/tree.h"
@@ -25,7 +22,7 @@ bool make_writable_folder(const std::string& folder) {
   } catch (const std::system_error&) {
     return false;
   }
-  return ::access(folder.c_str(), W_OK) == 0;
+  return os::is_writable(folder);
 }
 
 bool is_intact(const std::string& package) {
@@ -79,7 +76,7 @@ std::optional<Note> Origin::find(std::string_view revision) const {
   if (lines.size() < 3 || lines[0].size() != 64) return std::nullopt;
   Note note{resolve_path(packages_, lines[0]), std::string(lines[1])};
   if (!is_intact(note.package)) return std::nullopt;
-  ::utimensat(AT_FDCWD, note.package.c_str(), nullptr, 0);  // The time of its last use.
+  os::touch(note.package);  // The time of its last use.
   return note;
 }
 
@@ -105,10 +102,10 @@ std::string Origin::keep(std::string_view name) const {
   const std::string folder = scratch(name);
   std::string package = resolve_path(packages_, tree_digest(folder));
   // Another origin may have brought the same files, and someone may be copying them.
-  if (::rename(folder.c_str(), package.c_str()) != 0 && !is_intact(package)) {
+  if (!os::rename_file(folder, package) && !is_intact(package)) {
     staging_.put(name, package);
   }
-  ::utimensat(AT_FDCWD, package.c_str(), nullptr, 0);
+  os::touch(package);
   return package;
 }
 

@@ -1,36 +1,18 @@
 #include "install/modules/tree.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/links.h"
+#include "base/os/files.h"
 
 namespace loam::install::modules {
 namespace {
 
 bool is_program(const std::string& path) {
-  struct stat status{};
-  return ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IXUSR) != 0;
-}
-
-void copy_file(const std::string& from, const std::string& to) {
-  const Descriptor source(::open(from.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (!source || ::fstat(source.get(), &status) != 0) throw_io_error("open", from);
-  const Descriptor copy(
-      ::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & 0777U));
-  if (!copy) throw_io_error("create", to);
-  for (ssize_t count = 1; count != 0;) {
-    count = ::sendfile(copy.get(), source.get(), nullptr, std::size_t{1} << 30);
-    if (count < 0 && errno != EINTR) throw_io_error("write", to);
-  }
+  const auto status = os::file_status(path);
+  return status && (status->permissions & 0100U) != 0;
 }
 
 }  // namespace
@@ -42,11 +24,11 @@ void copy_tree(const std::string& from, const std::string& to, const CopyFilter&
     const std::string copy = resolve_path(to, entry.name);
     if ((filter.skip_hidden && entry.name.starts_with('.')) || source == filter.skipped) continue;
     if (entry.is_link) {
-      if (::symlink(link_target(source).c_str(), copy.c_str()) != 0) throw_io_error("link", copy);
+      if (!os::make_symbolic_link(link_target(source), copy)) throw_io_error("link", copy);
     } else if (entry.kind == FileKind::directory) {
       copy_tree(source, copy, filter);
     } else if (entry.kind == FileKind::regular) {
-      copy_file(source, copy);
+      os::copy_file(source, copy);
     }
   }
 }

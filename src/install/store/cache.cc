@@ -1,9 +1,6 @@
 #include "install/store/cache.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <ctime>
@@ -12,6 +9,8 @@
 #include <system_error>
 #include <tuple>
 
+#include "base/os/files.h"
+#include "base/os/locks.h"
 #include "base/strings.h"
 #include "install/modules/store.h"
 #include "install/package_hash.h"
@@ -48,13 +47,13 @@ struct DiskUse {
 };
 
 void add_disk_use(const std::string& path, DiskUse& use) {
-  struct stat status{};
-  if (::lstat(path.c_str(), &status) != 0) return;
-  if (S_ISDIR(status.st_mode)) {
+  const auto status = os::link_status(path);
+  if (!status) return;
+  if (status->type == os::FileType::directory) {
     for (const std::string& child : cache_children(path)) add_disk_use(child, use);
-  } else if (S_ISREG(status.st_mode)) {
-    use.bytes += static_cast<std::uint64_t>(status.st_size);
-    use.last_read = std::max(use.last_read, status.st_atim.tv_sec);
+  } else if (status->type == os::FileType::regular) {
+    use.bytes += status->size;
+    use.last_read = std::max(use.last_read, status->read.seconds);
   }
 }
 
@@ -62,10 +61,9 @@ void add_disk_use(const std::string& path, DiskUse& use) {
 CacheItem examine_item(CacheItem::Kind kind, const std::string& path) {
   DiskUse use;
   add_disk_use(path, use);
-  struct stat status{};
-  ::stat(path.c_str(), &status);
+  const os::FileStatus status = os::file_status(path).value_or(os::FileStatus());
   const bool is_package = kind == CacheItem::Kind::provider || kind == CacheItem::Kind::module;
-  const std::time_t used = std::max(status.st_mtim.tv_sec, is_package ? 0 : use.last_read);
+  const std::time_t used = std::max(status.modified.seconds, is_package ? 0 : use.last_read);
   return {.kind = kind,
           .path = path,
           .bytes = use.bytes,
@@ -95,8 +93,8 @@ std::multimap<std::string, ModuleNote> module_notes(const std::string& store) {
 
 /// Empty if a running process holds a lease on the folder.
 Descriptor lock_unless_leased(const std::string& folder) {
-  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
+  Descriptor lock = os::open_file(folder, os::Opening::folder);
+  return lock && os::try_only_lease(lock.get()) ? std::move(lock) : Descriptor();
 }
 
 bool is_due(const CacheItem& item, const PruneOptions& options) {

@@ -1,15 +1,13 @@
 #include "install/store/entry.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <tuple>
 
 #include "base/hash.h"
 #include "base/links.h"
+#include "base/os/files.h"
+#include "base/os/locks.h"
 
 namespace loam::install {
 namespace {
@@ -35,10 +33,10 @@ std::string linked_entry(const std::string& link) {
 // A store that this user may only read serves all the same, so failures are ignored below.
 
 Descriptor lease_entry(const std::string& entry) {
-  Descriptor folder(::open(entry.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  Descriptor folder = os::open_file(entry, os::Opening::folder);
   if (folder) {
-    ::flock(folder.get(), LOCK_SH);
-    ::futimens(folder.get(), nullptr);
+    os::take_shared_lease(folder.get());
+    os::touch(entry);
   }
   return folder;
 }
@@ -48,7 +46,7 @@ Descriptor use_linked_entry(const std::string& link) {
   if (entry.empty()) return {};
   Descriptor lease = lease_entry(entry);
   const std::string record = fmt::format("{}/users/{}", entry, short_digest(link));
-  std::ignore = ::symlink(link.c_str(), record.c_str());
+  std::ignore = os::make_symbolic_link(link, record);
   return lease;
 }
 

@@ -1,10 +1,10 @@
 #include "install/store/fetch.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
+#include "base/os/files.h"
 #include "net/archive.h"
 
 namespace loam::install {
@@ -24,11 +24,10 @@ void require_expected(const Artifact& artifact, const std::set<std::string>& che
 void forbid_writing(const std::string& folder) {
   for (const DirectoryEntry& entry : list_directory(folder)) {
     const std::string path = resolve_path(folder, entry.name);
-    struct stat status{};
     if (entry.kind == FileKind::directory) {
       forbid_writing(path);
-    } else if (::stat(path.c_str(), &status) != 0 ||
-               ::chmod(path.c_str(), status.st_mode & 0555U) != 0) {
+    } else if (const auto status = os::file_status(path);
+               !status || !os::set_permissions(path, status->permissions & 0555U)) {
       throw_io_error("protect", path);
     }
   }
@@ -39,7 +38,7 @@ void allow_running(const std::string& folder) {
   for (const DirectoryEntry& entry : list_directory(folder)) {
     if (!entry.name.starts_with("terraform-provider-")) continue;
     const std::string path = resolve_path(folder, entry.name);
-    if (::chmod(path.c_str(), 0755) != 0) throw_io_error("change the mode of", path);
+    if (!os::set_permissions(path, 0755)) throw_io_error("change the mode of", path);
   }
 }
 

@@ -1,10 +1,8 @@
 #include "install/store/shelf.h"
 
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include <system_error>
 
+#include "base/os/files.h"
 #include "install/store/entry.h"
 
 namespace loam::install {
@@ -88,9 +86,7 @@ bool Shelf::is_usable_store() const {
   } catch (const std::system_error&) {
     return false;
   }
-  struct statvfs mount{};
-  return ::access(root_.c_str(), W_OK) == 0 && ::statvfs(root_.c_str(), &mount) == 0 &&
-         (mount.f_flag & ST_NOEXEC) == 0;
+  return os::is_writable(root_) && os::can_hold_programs(root_);
 }
 
 ShelvedPackage Shelf::place(const PackageId& id, const Staging& staging,

@@ -1,18 +1,15 @@
 #include "install/store/staging.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
 
 #include "base/hash.h"
+#include "base/os/files.h"
+#include "base/os/locks.h"
 
 namespace loam::install {
 namespace {
@@ -23,18 +20,14 @@ constexpr std::string_view staging_lock_suffix = ".lock";
 /// Empty if another has it.
 Descriptor try_staging_lock(const std::string& folder) {
   const std::string path = folder + std::string(staging_lock_suffix);
-  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+  Descriptor file = os::open_file(path, os::Opening::lock_file);
   if (!file) throw_io_error("create", path);
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+  if (!os::try_only_lease(file.get())) {
     if (errno == EWOULDBLOCK) return {};
     throw_io_error("lock", path);
   }
   // The last owner may have removed this file since it was opened.
-  struct stat held{};
-  struct stat named{};
-  const bool current = ::fstat(file.get(), &held) == 0 && ::stat(path.c_str(), &named) == 0 &&
-                       held.st_ino == named.st_ino;
-  return current ? std::move(file) : Descriptor();
+  return os::is_still_at(file.get(), path) ? std::move(file) : Descriptor();
 }
 
 /// The caller holds the lock.
@@ -70,13 +63,13 @@ Staging::~Staging() {
 void Staging::put(std::string_view name, const std::string& destination) const {
   create_directories(parent_path(destination));
   const std::string prepared = path(name);
-  if (::rename(prepared.c_str(), destination.c_str()) == 0) return;
+  if (os::rename_file(prepared, destination)) return;
   discard(destination);
-  if (::rename(prepared.c_str(), destination.c_str()) != 0) throw_io_error("create", destination);
+  if (!os::rename_file(prepared, destination)) throw_io_error("create", destination);
 }
 
 void Staging::discard(const std::string& unwanted) const {
-  if (::rename(unwanted.c_str(), path("discarded").c_str()) != 0 && errno != ENOENT) {
+  if (!os::rename_file(unwanted, path("discarded")) && errno != ENOENT) {
     throw_io_error("remove", unwanted);
   }
 }

@@ -1,45 +1,34 @@
 #include "provisioner/ssh/session.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 #include <stdexcept>
 #include <vector>
 
+#include "base/os/files.h"
+#include "base/os/sockets.h"
+#include "base/os/streams.h"
 #include "base/unix_socket.h"
 
 namespace loam::provisioner::ssh {
-namespace {
-
-bool is_same_socket(int one, int other) {
-  struct stat a{};
-  struct stat b{};
-  return ::fstat(one, &a) == 0 && ::fstat(other, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
-}
-
-}  // namespace
 
 Session::Handle::Handle(int socket)
-    : session_(lib().ssh_new()), socket_(socket), copy_(::fcntl(socket, F_DUPFD_CLOEXEC, 0)) {
+    : session_(lib().ssh_new()), socket_(socket), copy_(os::duplicate(socket).release()) {
   lib().ssh_options_set(session_, SSH_OPTIONS_FD, &copy_);
 }
 
 Session::Handle::~Handle() {
   lib().ssh_disconnect(session_);
   lib().ssh_free(session_);
-  if (is_same_socket(socket_, copy_)) ::close(copy_);
+  const bool is_open = os::is_same_file(os::file_status(socket_), os::file_status(copy_));
+  const Descriptor closed_here(is_open ? copy_ : -1);
 }
 
 Session::Session(Descriptor socket, const Credentials& credentials,
                  std::chrono::milliseconds patience, const Cancellation& cancellation)
     : socket_(std::move(socket)),
-      interruption_(cancellation, [this] { ::shutdown(socket_.get(), SHUT_RDWR); }),
+      interruption_(cancellation, [this] { os::stop_all_traffic(socket_.get()); }),
       handle_(socket_.get()) {
   const auto set = [this](ssh_options_e option, const void* value) {
     require(lib().ssh_options_set(handle_.get(), option, value) == SSH_OK, "set up SSH");
@@ -67,7 +56,7 @@ Session::Session(Descriptor socket, const Credentials& credentials,
 }
 
 Session::~Session() {
-  if (tunnel_) ::shutdown(socket_.get(), SHUT_RD);
+  if (tunnel_) os::stop_receiving(socket_.get());
 }
 
 void Session::require(bool worked, std::string_view action) const {
@@ -114,11 +103,11 @@ bool Session::pump_relays() {
 }
 
 void Session::wait_for_traffic() const {
-  std::vector<pollfd> watched{{socket_.get(), POLLIN, 0}};
-  for (const Relay& relay : relays_) watched.push_back({relay.socket.get(), POLLIN, 0});
+  std::vector<int> watched{socket_.get()};
+  for (const Relay& relay : relays_) watched.push_back(relay.socket.get());
   // Reading one channel may have fetched another's data, which would wake nobody.
-  constexpr int longest_wait_ms = 100;
-  ::poll(watched.data(), watched.size(), longest_wait_ms);
+  constexpr std::chrono::milliseconds longest_wait{100};
+  os::wait_for_input(watched, longest_wait);
 }
 
 void Session::run(const std::string& command, const LineSplitter::Sink& output) {
@@ -156,13 +145,11 @@ Descriptor Session::tunnel_to(const Host& host) {
   require(channel && lib().ssh_channel_open_forward(channel.get(), host.name.c_str(), host.port,
                                                     "127.0.0.1", 0) == SSH_OK,
           fmt::format("reach {}:{} from the bastion", host.name, host.port));
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_io_error("make a tunnel to", host.name);
-  }
-  Descriptor far_end(ends[1]);
-  ::fcntl(far_end.get(), F_SETFL, O_NONBLOCK);
-  relays_.push_back({std::move(channel), Descriptor(ends[0])});
+  auto ends = os::socket_pair();
+  if (!ends) throw_io_error("make a tunnel to", host.name);
+  Descriptor far_end = std::move(ends->back());
+  os::stop_blocking(far_end.get());
+  relays_.push_back({std::move(channel), std::move(ends->front())});
   tunnel_.emplace([this] {
     while (!relays_.empty()) {
       if (!pump_relays()) wait_for_traffic();

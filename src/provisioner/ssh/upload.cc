@@ -1,12 +1,11 @@
 #include "provisioner/ssh/upload.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam::provisioner::ssh {
@@ -29,10 +28,10 @@ class ScpSender {
   }
 
   void send_file(std::string_view name, const std::string& path) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status{};
-    if (!file || ::fstat(file.get(), &status) != 0) throw_io_error("read", path);
-    auto left = static_cast<std::size_t>(status.st_size);
+    const Descriptor file = os::open_file(path, os::Opening::read);
+    const auto status = file ? os::file_status(file.get()) : std::nullopt;
+    if (!status) throw_io_error("read", path);
+    std::size_t left = status->size;
     announce("C0644", left, name);
     while (left > 0) {
       const std::string chunk = read_all(file.get(), path, std::min(left, upload_chunk_bytes));

@@ -10,8 +10,8 @@ namespace loam::render {
 namespace {
 
 std::string timestamp_now() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
+  std::timespec now{};
+  std::timespec_get(&now, TIME_UTC);
   tm utc{};
   gmtime_r(&now.tv_sec, &utc);
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", utc.tm_year + 1900,

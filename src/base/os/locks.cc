@@ -1,13 +1,13 @@
-#include "backend/file_lock.h"
+#include "base/os/locks.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 
 #include <cerrno>
 
-#include "base/file.h"
+#include "base/os/files.h"
 
-namespace loam::backend {
+namespace loam::os {
 
 bool try_lock_file(int fd, const std::string& path) {
   struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
@@ -22,10 +22,10 @@ bool is_locked_elsewhere(int fd) {
 }
 
 bool is_still_at(int fd, const std::string& path) {
-  struct stat open{};
-  struct stat named{};
-  return ::fstat(fd, &open) == 0 && ::stat(path.c_str(), &named) == 0 &&
-         open.st_dev == named.st_dev && open.st_ino == named.st_ino;
+  return is_same_file(file_status(fd), file_status(path));
 }
 
-}  // namespace loam::backend
+void take_shared_lease(int fd) { ::flock(fd, LOCK_SH); }
+bool try_only_lease(int fd) { return ::flock(fd, LOCK_EX | LOCK_NB) == 0; }
+
+}  // namespace loam::os
