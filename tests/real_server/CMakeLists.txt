@@ -1,2 +1,2 @@
-add_library(loam_test_real_server STATIC real_server.cc)
-target_link_libraries(loam_test_real_server PUBLIC loam_test_support)
+add_library(loam_test_real_server STATIC postgres.cc real_server.cc)
+target_link_libraries(loam_test_real_server PUBLIC loam_test_support PRIVATE loam_backend)

@@ -1,10 +1,9 @@
-#include <unistd.h>
 
 #include <stdexcept>
 
 #include "backend/kinds/postgres/table.h"
 #include "backend_contract/contract.h"
-#include "real_server/real_server.h"
+#include "real_server/postgres.h"
 #include "stores/site_test.h"
 
 namespace loam::backend {
@@ -37,44 +36,26 @@ TEST(PgSettings, TakeEachFormOfAddress) {
 
 class PgTest : public SiteTest {
  protected:
-  static void SetUpTestSuite() {
-    const std::string initdb = test::find_program("initdb");
-    if (initdb.empty()) return;
-    port = test::free_port();
-    server = std::make_unique<test::RealServer>();
-    // The server refuses to run as root, and a change of user forgets the signal that ends it.
-    const std::string script =
-        R"(echo p@ss >password && "$0" -D data -U admin --pwfile=password -A scram-sha-256 -N &&
-           exec "${0%/*}/postgres" -D data -h 127.0.0.1 -p $1 -k '' -F)";
-    std::vector<std::string> command{"sh", "-c", script, initdb, port};
-    if (::geteuid() == 0) {
-      ASSERT_EQ(::chown(server->folder().path().c_str(), 65534, 65534), 0);
-      command.insert(command.begin(), {"setpriv", "--reuid=65534", "--regid=65534",
-                                       "--clear-groups", "--pdeathsig=KILL"});
-    }
-    server->start(command, port);
-    server->wait_until([] { return !sql("SELECT 1").empty(); });
-  }
+  static void SetUpTestSuite() { server = test::Postgres::start(); }
   static void TearDownTestSuite() { server.reset(); }
   void SetUp() override {
     if (!server) GTEST_SKIP() << "PostgreSQL is not installed; see tools/install-test-servers";
   }
 
   static std::string address(const std::string& login = "admin:p@ss") {
-    return "postgres://" + login + "@127.0.0.1:" + port + "/postgres?sslmode=disable";
+    return server->url("postgres", login);
   }
   static std::string settings(const std::string& schema, const std::string& login = "admin:p@ss") {
     return "conn_str = \"" + address(login) + "\"\nschema_name = \"" + schema + "\"\n";
   }
   static std::vector<postgres::Connection::Row> sql(const std::string& statement) {
-    return postgres::Connection(*postgres::Target::read(address(), {})).run(statement);
+    return server->sql(statement);
   }
   static void drop_connections() {
     sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_locks WHERE locktype = 'advisory'");
   }
 
-  static inline std::unique_ptr<test::RealServer> server;
-  static inline std::string port;
+  static inline std::unique_ptr<test::Postgres> server;
 };
 
 TEST_F(PgTest, KeepsTheContract) {

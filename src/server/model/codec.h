@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json.h"
 #include "server/model/records.h"
@@ -24,6 +24,8 @@ void read_shaped(const Json& json, const Shape& shape, void* record, Form form);
 /// Copies the input field at `path`, such as "terraformBlueprint.gitSource.ref" or "labels.team",
 /// in camel or snake case. Throws `Refusal` if there is no such field.
 void copy_shaped_field(const Shape& shape, std::string_view path, const void* from, void* to);
+/// The names of the input fields that are not empty.
+[[nodiscard]] std::vector<std::string> given_fields(const Shape& shape, const void* record);
 /// Throws `Refusal` for malformed text.
 [[nodiscard]] JsonDocument parse_json(std::string_view text);
 

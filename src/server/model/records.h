@@ -201,7 +201,8 @@ struct Deployment : Settings {
 
   std::optional<Lock> lock;
   std::int64_t revision_count = 0;
-  std::int64_t state_version = 0;  // Grows with each write of its states.
+  std::int64_t state_version = 0;  // Grows whenever its states or settings may have changed.
+  bool may_own_objects = false;
   Time next_drift_check;
 };
 

@@ -35,7 +35,7 @@ struct Shape {
     Access access;
     std::string_view description;
     const Shape* shape;
-    void* (*in)(void* object);
+    std::function<void*(void* object)> in;
   };
 
   /// A field of Infrastructure Manager's that Loam does not have.
@@ -56,6 +56,7 @@ struct Shape {
   const Shape* element = nullptr;
   void (*each)(const void* container, const Visitor& visit) = nullptr;
   void* (*add)(void* container, std::string_view key) = nullptr;
+  void (*remove)(void* map, std::string_view key) = nullptr;
 
   /// A null `source` resets `target`.
   void (*assign)(void* target, const void* source) = nullptr;

@@ -25,14 +25,14 @@ Operation delete_deployment(const Call& call, const std::string& name, DeletePol
                             bool force);
 
 /// Adds a revision that makes the preview's changes and no others, with its settings and commit.
-Operation apply_preview(const Call& call, const std::string& preview);
+Operation apply_preview(const Call& call, const std::string& name);
 /// Adds a revision for `trigger.commit`, which has reached the deployment's branch. It needs
 /// review; `preview` names the reviewed plan, or is empty. Nothing if the commit has had a revision
 /// from a webhook already.
-std::optional<Operation> apply_commit(const Call& call, const std::string& deployment,
+std::optional<Operation> apply_commit(const Call& call, const std::string& name,
                                       const Trigger& trigger, const std::string& preview);
 /// Lets a waiting revision go on. If `plan_digest` is given, it must be that of the waiting plan.
-Operation approve_revision(const Call& call, const std::string& revision,
+Operation approve_revision(const Call& call, const std::string& name,
                            const std::string& plan_digest = {});
 
 /// Keeps a .tar.gz for a day, or as long as what uses it. Gives the name for `UploadSource`.

@@ -39,7 +39,7 @@ class LeaseLost : public std::runtime_error {
 
 /// Cheap enough to poll in a reading transaction.
 [[nodiscard]] bool has_work(Transaction& tx, const std::string& pool);
-/// Also takes over from workers whose lease has run out. A run that lost three workers fails.
+/// Also takes over from workers whose lease has run out. A run that lost five workers fails.
 [[nodiscard]] std::optional<Lease> claim_work(Transaction& tx, const std::string& worker,
                                               const std::string& pool,
                                               std::chrono::milliseconds duration);

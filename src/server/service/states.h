@@ -18,7 +18,7 @@ Operation lock_deployment(const Call& call, const std::string& name, Lock lock =
 /// Stores the drafts.
 Operation unlock_deployment(const Call& call, const std::string& name, const std::string& lock_id);
 
-/// `owner` is a deployment or a revision.
+/// `owner` is a deployment or a revision. It is audited, so the transaction must be a writing one.
 [[nodiscard]] std::optional<std::string> export_state(const Call& call, const std::string& owner,
                                                       const std::string& unit, bool draft = false);
 /// Keeps a draft until the unlock.

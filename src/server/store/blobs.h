@@ -37,8 +37,10 @@ void put_blob(Transaction& tx, const BlobKey& key, std::string_view content);
 /// Sorted.
 [[nodiscard]] std::vector<std::string> blob_parts(Transaction& tx, const std::string& owner,
                                                   Blob kind);
+void erase_blob(Transaction& tx, const BlobKey& key);
 /// Every part.
 void erase_blobs(Transaction& tx, const std::string& owner, Blob kind);
+void erase_uploads_before(Transaction& tx, Time time);
 
 /// Content that grows. `stream` is `log_stream`, or the worker's name for a journal.
 inline constexpr const char* log_stream = "log";

@@ -33,6 +33,10 @@ class Transaction {
   Time now_;
 };
 
+[[nodiscard]] std::string sql_time(Time time);
+/// Sorted.
+[[nodiscard]] std::vector<std::string> first_column(std::vector<Row> rows);
+
 struct StoreOptions {
   std::string data_directory;  // Absolute. Made if it is missing.
   std::string

@@ -41,8 +41,8 @@ template <typename Record>
 [[nodiscard]] std::vector<Record> list(Transaction& tx, const Selection& selection);
 template <typename Record>
 [[nodiscard]] std::map<std::string, std::int64_t> count_by_state(Transaction& tx);
-/// The names of up to `limit` records that were last written before `time`.
+/// The names of the records that were last written before `time`.
 template <typename Record>
-[[nodiscard]] std::vector<std::string> untouched_since(Transaction& tx, Time time, int limit);
+[[nodiscard]] std::vector<std::string> untouched_since(Transaction& tx, Time time);
 
 }  // namespace loam::server

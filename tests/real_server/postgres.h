@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "real_server/real_server.h"
+
+namespace loam::test {
+
+/// A real PostgreSQL on loopback, with the user "admin" and the password "p@ss".
+class Postgres {
+ public:
+  /// Null if it is not installed.
+  [[nodiscard]] static std::unique_ptr<Postgres> start();
+
+  [[nodiscard]] const std::string& port() const { return port_; }
+  [[nodiscard]] std::string url(const std::string& database = "postgres",
+                                const std::string& login = "admin:p@ss") const;
+  std::vector<std::vector<std::string>> sql(const std::string& statement) const;
+
+ private:
+  RealServer server_;
+  std::string port_ = free_port();
+};
+
+}  // namespace loam::test
