@@ -53,7 +53,7 @@ void take_global_options(Invocation& invocation, Words& words) {
     } else if (is_version_word(option)) {
       words.insert(words.begin(), "version");
     } else {
-      words.push_back(option);
+      words.insert(std::ranges::find(words, "--"), option);
     }
   }
 }

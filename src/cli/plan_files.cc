@@ -2,6 +2,7 @@
 
 #include "plan/file.h"
 #include "plan/foreign.h"
+#include "project/concealment.h"
 #include "project/foreign_plan.h"
 #include "project/saved_plan.h"
 #include "project/sealed_files.h"
@@ -33,6 +34,15 @@ std::optional<std::string> read_shown_file(Invocation& invocation, const std::st
 std::optional<plan::Plan> load_any_plan(Invocation& invocation, const std::string& name) {
   const auto bytes = read_shown_file(invocation, name);
   return bytes ? decode_any_plan(invocation, *bytes, name) : std::nullopt;
+}
+
+std::optional<plan::Plan> concealed_plan(const Invocation& invocation, const plan::Plan& plan) {
+  return invocation.view_options().show_sensitive ? std::nullopt : project::concealed(plan);
+}
+
+void view_plan(Invocation& invocation, const plan::Plan& plan) {
+  const std::optional<plan::Plan> shown = concealed_plan(invocation, plan);
+  invocation.view().plan(shown ? *shown : plan);
 }
 
 }  // namespace loam::cli

@@ -22,4 +22,11 @@ namespace loam::cli {
 [[nodiscard]] std::optional<std::string> read_shown_file(Invocation& invocation,
                                                          const std::string& name);
 
+/// Without the secrets that a unit was given, unless `-show-sensitive` asks for them. Nothing if
+/// that is the plan itself.
+[[nodiscard]] std::optional<plan::Plan> concealed_plan(const Invocation& invocation,
+                                                       const plan::Plan& plan);
+/// Prints the plan that was just made.
+void view_plan(Invocation& invocation, const plan::Plan& plan);
+
 }  // namespace loam::cli

@@ -158,16 +158,20 @@ std::optional<engine::PlanOptions> read_plan_options(Invocation& invocation) {
   return options;
 }
 
+std::optional<plan::Plan> make_plan_unseen(Invocation& invocation, const project::Run& run,
+                                           const engine::PlanOptions& options) {
+  return invocation.job != nullptr && invocation.job->make_plan
+             ? invocation.job->make_plan(run, options, invocation.diagnostics)
+             : project::make_plan(run, options, invocation.diagnostics);
+}
+
 std::optional<plan::Plan> make_plan(Invocation& invocation, const project::Run& run,
                                     const engine::PlanOptions& options) {
   const bool refreshes_all = options.refresh && !options.minimal_refresh &&
                              options.targets.empty() && options.excludes.empty();
   const render::PhaseScope phase(
       invocation.view(), refreshes_all ? render::Phase::refreshing(run.state) : render::Phase{});
-  std::optional<plan::Plan> plan =
-      invocation.job != nullptr && invocation.job->make_plan
-          ? invocation.job->make_plan(run, options, invocation.diagnostics)
-          : project::make_plan(run, options, invocation.diagnostics);
+  std::optional<plan::Plan> plan = make_plan_unseen(invocation, run, options);
   if (plan && invocation.failed()) plan->errored = true;
   return plan;
 }

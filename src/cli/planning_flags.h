@@ -23,4 +23,9 @@ namespace loam::cli {
 [[nodiscard]] std::optional<plan::Plan> make_plan(Invocation& invocation, const project::Run& run,
                                                   const engine::PlanOptions& options);
 
+/// The same, with no progress shown.
+[[nodiscard]] std::optional<plan::Plan> make_plan_unseen(Invocation& invocation,
+                                                         const project::Run& run,
+                                                         const engine::PlanOptions& options);
+
 }  // namespace loam::cli

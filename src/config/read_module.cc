@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "config/reading.h"
+#include "config/shared_parse.h"
 
 namespace loam::config {
 namespace {
@@ -88,7 +89,7 @@ std::vector<hcl::File> parse_module_files(const Files& files, const std::string&
   std::vector<Diagnostics> problems(names.size());
   parallel_for(names.size(), [&](std::size_t i) {
     if (SourcePtr source = files.read(clean_path(directory + "/" + names[i]), problems[i])) {
-      parsed[i] = hcl::parse_file(std::move(source), problems[i]);
+      parsed[i] = parse_shared(std::move(source), problems[i]);
     }
   });
   for (Diagnostics& each : problems) diagnostics.append(std::move(each));

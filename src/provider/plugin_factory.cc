@@ -7,6 +7,7 @@
 #include <list>
 #include <mutex>
 
+#include "base/sharing.h"
 #include "base/thread.h"
 #include "provider/launch.h"
 #include "provider/plugin_client.h"
@@ -18,6 +19,12 @@ namespace loam::provider {
 namespace {
 
 using ClientPtr = std::shared_ptr<PluginClient>;
+
+/// Lets the factories of one process load and decode a stored schema once.
+struct SharedSchema {
+  std::mutex mutex;  // Held while it is being got, after the slot's `loading`.
+  std::shared_ptr<const PluginSchema> schema;
+};
 
 /// All that the factory knows of one provider.
 struct Slot {
@@ -94,7 +101,10 @@ class ProcessFactory final : public PluginFactory {
     const auto image = fetch_image(*slot, problems);
     if (!image || image->bytes() == stored->image().bytes()) return false;
     store_.save(slot->plugin.package_hash, *image);
-    adopt(*slot, *image);
+    const auto shared = shared_schema(*slot);
+    const std::lock_guard sharing(shared->mutex);
+    shared->schema = std::make_shared<const PluginSchema>(*image);
+    adopt(*slot, shared->schema);
     return true;
   }
 
@@ -171,8 +181,13 @@ class ProcessFactory final : public PluginFactory {
     return slot.schema;
   }
 
-  void adopt(Slot& slot, const SchemaImage& image) {
-    auto decoded = std::make_shared<const PluginSchema>(image);
+  [[nodiscard]] std::shared_ptr<SharedSchema> shared_schema(const Slot& slot) const {
+    const std::string& hash = slot.plugin.package_hash;
+    return hash.empty() ? std::make_shared<SharedSchema>()
+                        : Sharing::slot<SharedSchema>("schema " + store_.path_for(hash));
+  }
+
+  void adopt(Slot& slot, std::shared_ptr<const PluginSchema> decoded) {
     const std::lock_guard lock(mutex_);
     slot.schema = std::move(decoded);
   }
@@ -180,18 +195,27 @@ class ProcessFactory final : public PluginFactory {
   std::shared_ptr<const PluginSchema> load_schema(Slot& slot, Diagnostics& diagnostics) {
     const std::lock_guard loading(slot.loading);
     if (auto known = current_schema(slot)) return known;
-    if (slot.load_problems.empty()) {
-      std::optional<SchemaImage> image = store_.load(slot.plugin.package_hash);
-      if (!image) {
-        image = fetch_image(slot, slot.load_problems);
-        slot.schema_is_fresh = true;
-        // A stored schema would lose the warnings that came with it.
-        if (image && slot.load_problems.empty()) store_.save(slot.plugin.package_hash, *image);
-      }
-      if (image) adopt(slot, *image);
-    }
+    if (slot.load_problems.empty()) adopt(slot, find_schema(slot));
     report(slot.load_problems, diagnostics);
     return current_schema(slot);
+  }
+
+  /// From another factory, the store or the provider. Null after adding to the slot's problems.
+  std::shared_ptr<const PluginSchema> find_schema(Slot& slot) {
+    const auto shared = shared_schema(slot);
+    const std::lock_guard sharing(shared->mutex);
+    if (shared->schema) return shared->schema;
+    std::optional<SchemaImage> image = store_.load(slot.plugin.package_hash);
+    if (!image) {
+      image = fetch_image(slot, slot.load_problems);
+      slot.schema_is_fresh = true;
+      if (!image) return nullptr;
+      // A schema that is kept would lose the warnings that came with it.
+      if (!slot.load_problems.empty()) return std::make_shared<const PluginSchema>(*image);
+      store_.save(slot.plugin.package_hash, *image);
+    }
+    shared->schema = std::make_shared<const PluginSchema>(*image);
+    return shared->schema;
   }
 
   /// The process that answers stays as a spare.

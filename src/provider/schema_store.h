@@ -20,10 +20,10 @@ class SchemaStore {
   [[nodiscard]] std::optional<SchemaImage> load_for_any_environment(
       const std::string& package_hash) const;
   void save(const std::string& package_hash, const SchemaImage& image) const;
-
- private:
+  /// Differs between packages, and between environments that may shape the schema differently.
   [[nodiscard]] std::string path_for(const std::string& package_hash) const;
 
+ private:
   std::string cache_directory_;
   std::string environment_outline_;
 };

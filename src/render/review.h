@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "config/config.h"
 #include "plan/plan.h"
@@ -17,6 +18,7 @@ struct TitledPlan {
   std::string title;  // May be empty if it is the only one.
   const plan::Plan* plan = nullptr;
   const config::Config* config = nullptr;  // For the dependency picture; may be null.
+  std::vector<std::size_t> needs;          // The places of the plans that are applied before it.
 };
 
 /// One line for each change, the most harmful first, and the `Plan:` line.

@@ -17,6 +17,10 @@ std::string_view flag_name(std::string_view word) {
 
 }  // namespace
 
+bool is_success(std::string_view command, int status) {
+  return status == 0 || (status == 2 && command == "plan");
+}
+
 bool takes_next_word(std::string_view word) {
   static constexpr std::array names{"backend-config", "backup",       "deprecation", "exclude",
                                     "exclude-file",   "lock-timeout", "out",         "parallelism",
@@ -39,6 +43,15 @@ bool CommandLine::is_on(std::string_view flag) const {
 bool CommandLine::needs_real_values() const {
   static constexpr std::array names{"apply", "import", "refresh", "test"};
   return std::ranges::count(names, name()) != 0 && !is_destroy();
+}
+
+bool CommandLine::asks_for_values() const {
+  if (is_on("show-sensitive") || name() == "console") return true;
+  if (name() == "state") return std::ranges::count(words, "pull") != 0;
+  if (name() == "show")
+    return is_on("json") || is_on("html");  // A page is concealed as it is made.
+  const bool names_one = words.size() > 1 && !words.back().starts_with('-');
+  return name() == "output" && (is_on("json") || names_one);
 }
 
 std::optional<std::string> CommandLine::saved_plan() const {

@@ -19,6 +19,8 @@ struct CommandLine {
   [[nodiscard]] bool is_destroy() const { return name() == "destroy" || is_on("destroy"); }
   /// Whether what it is given reaches real objects or the state.
   [[nodiscard]] bool needs_real_values() const;
+  /// Whether it is run to get stored values as they are, so that its output is not to be masked.
+  [[nodiscard]] bool asks_for_values() const;
   /// The operand of an `apply`.
   [[nodiscard]] std::optional<std::string> saved_plan() const;
 
@@ -27,6 +29,9 @@ struct CommandLine {
   /// The `plan` that shows what this `apply` or `destroy` would do.
   [[nodiscard]] CommandLine preview() const;
 };
+
+/// Whether the command of this name did its work. A `plan` may say with 2 that it found changes.
+[[nodiscard]] bool is_success(std::string_view command, int status);
 
 /// Whether the word is a flag of an engine's command that takes the next word as its value.
 [[nodiscard]] bool takes_next_word(std::string_view word);

@@ -43,6 +43,7 @@ struct Options {
   // Which of them run.
   std::vector<std::string> filters;
   std::string changed_since;
+  std::string dependents_of;  // If set, keeps only the unit in this folder and its dependents.
   bool include_external = false;
 
   // How they run.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <stdexcept>
 
 #include "base/file.h"
@@ -15,20 +16,25 @@
 namespace loam::stack {
 namespace {
 
-install::CliConfig sound_cli_config(const Environment& environment, const std::string& directory) {
+/// `registry` may be empty.
+install::CliConfig sound_cli_config(const Environment& environment, const std::string& directory,
+                                    const std::string& registry) {
   Diagnostics problems;
   install::CliConfig settings = install::load_cli_config(environment, directory, problems);
   for (const Diagnostic& problem : problems) {
     if (problem.is_error()) throw std::runtime_error(problem.summary + ": " + problem.detail);
   }
+  if (const std::string token = environment.get("TG_TF_REGISTRY_TOKEN");
+      !token.empty() && !registry.empty())
+    settings.hosts.tokens.try_emplace(registry).first->second.token = token;
   return settings;
 }
 
 /// Fetches sources with the credentials of one role.
 struct Downloader {
-  Downloader(const Environment& environment, const std::string& directory, bool refresh,
-             const Cancellation& cancellation)
-      : settings(sound_cli_config(environment, directory)),
+  Downloader(const Environment& environment, const std::string& directory,
+             const std::string& registry, bool refresh, const Cancellation& cancellation)
+      : settings(sound_cli_config(environment, directory, registry)),
         hosts(settings, environment, &cancellation),
         fetcher(hosts, {directory, resolve_path(directory, cache_folder)}, settings.cache_directory,
                 refresh) {}
@@ -46,8 +52,11 @@ struct Session::Caches {
   install::OnceMap<functions::Library> libraries;
   install::OnceMap<Identity> identities;
   install::OnceMap<Caller> callers;
+  install::OnceMap<std::string> account_aliases;
   install::OnceMap<std::string> program_outputs;
   install::OnceMap<Downloader> downloaders;
+  /// A downloader remembers its failures, so each is followed by a new one.
+  std::atomic<int> failed_downloads = 0;
 };
 
 Session::Session(Options options, const Cancellation& cancellation,
@@ -91,19 +100,26 @@ const Caller& Session::caller(const Role& role) {
   });
 }
 
+std::string Session::account_alias(const Role& role) {
+  return caches_->account_aliases.get(role.key(), [&] {
+    return ask_for_account_alias(environment(role), options_.directory, cancellation_);
+  });
+}
+
 std::string Session::output_of(const Program& program) {
   const auto run = [&] {
     std::string output;
+    const auto tell = [&](std::string_view text) { tell_(program.secrets.masked(text)); };
     const auto keep = [&](std::string_view text) {
       output += text;
       if (!program.quiet) tell_(text);
     };
     const ExitStatus status =
-        run_program({program.command, program.directory, environment(program.role)}, {keep, tell_},
+        run_program({program.command, program.directory, environment(program.role)}, {keep, tell},
                     cancellation_);
     if (status.succeeded()) return output;
-    throw std::runtime_error(
-        fmt::format("{} ended with {}", quote(program.command.front()), status.text()));
+    throw std::runtime_error(fmt::format(
+        "{} ended with {}", program.secrets.masked(quote(program.command.front())), status.text()));
   };
   if (program.reuse == Program::Reuse::never) return run();
   std::vector<std::string> key = program.command;
@@ -114,11 +130,20 @@ std::string Session::output_of(const Program& program) {
 
 std::string Session::fetch(const std::string& package, const std::string& version,
                            const Role& role) {
-  const Downloader& downloader = caches_->downloaders.get(role.key(), [&] {
-    return Downloader(environment(role), options_.directory, options_.source_update, cancellation_);
-  });
-  const install::modules::Fetched fetched = downloader.fetcher.fetch(package, version);
-  return resolve_path(fetched.package.folder, fetched.subfolder);
+  const std::string registry = version.empty() ? "" : package.substr(0, package.find('/'));
+  const std::string key =
+      fmt::format("{} {} {}", caches_->failed_downloads.load(), registry, role.key());
+  try {
+    const Downloader& downloader = caches_->downloaders.get(key, [&] {
+      return Downloader(environment(role), options_.directory, registry, options_.source_update,
+                        cancellation_);
+    });
+    const install::modules::Fetched fetched = downloader.fetcher.fetch(package, version);
+    return resolve_path(fetched.package.folder, fetched.subfolder);
+  } catch (const std::exception&) {
+    ++caches_->failed_downloads;
+    throw;
+  }
 }
 
 }  // namespace loam::stack

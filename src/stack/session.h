@@ -8,8 +8,11 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/sharing.h"
 #include "functions/library.h"
+#include "project/secret_texts.h"
 #include "stack/aws/identity.h"
+#include "stack/config/module_facts.h"
 #include "stack/config/syntax.h"
 #include "stack/options.h"
 
@@ -40,6 +43,7 @@ class Session {
   /// The process's variables, with the role's credentials. Throws if it cannot be assumed.
   [[nodiscard]] Environment environment(const Role& role);
   [[nodiscard]] const Caller& caller(const Role& role);
+  [[nodiscard]] std::string account_alias(const Role& role);
 
   struct Program {
     enum class Reuse : std::uint8_t { never, in_directory, everywhere };
@@ -48,17 +52,20 @@ class Session {
     Role role;
     Reuse reuse = Reuse::in_directory;
     bool quiet = false;
+    project::SecretTexts secrets;  // Among its arguments.
   };
   /// What it prints. Throws if it fails.
   [[nodiscard]] std::string output_of(const Program& program);
 
-  /// The folder that holds a remote package, which is not to be written to. Throws.
+  /// The folder that holds a remote package, which is not to be written to. Only one from a
+  /// registry has a `version`. Throws, and tries again when it is next asked.
   [[nodiscard]] std::string fetch(const std::string& package, const std::string& version,
                                   const Role& role);
 
  private:
   struct Caches;
 
+  Sharing sharing_;  // Of the modules and schemas that the engine loads.
   Options options_;
   const Cancellation& cancellation_;
   std::function<void(std::string_view)> tell_;

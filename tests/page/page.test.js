@@ -155,6 +155,29 @@ test("draws dependencies through locals and modules, all by keyboard", () =>
     assert.deepEqual(await rows(page), ["terraform_data.top"]);
   }));
 
+test("draws the units of a tree above their resources", () => {
+  const cwd = join(root, "tree");
+  const units = { net: [], idle: ["../net"], app: ["../net", "../idle"] };
+  for (const [name, paths] of Object.entries(units)) {
+    mkdirSync(join(cwd, name), { recursive: true });
+    const needs = `dependencies { paths = ${JSON.stringify(paths)} }`;
+    writeFileSync(join(cwd, name, "terragrunt.hcl"), needs);
+    const resource = name === "idle" ? "" : `resource "terraform_data" "a" {}`;
+    writeFileSync(join(cwd, name, "main.tf"), resource);
+  }
+  const words = ["run", "--all", "--html-out=plan.html", "plan"];
+  execFileSync(process.env.LOAM, words, { cwd, env: { HOME: root }, stdio: "ignore" });
+  return visit(`file://${cwd}/plan.html`, async (page) => {
+    await page.keyboard.press("g");
+    const texts = (part) => page.locator(`#graph > svg ${part}`).allTextContents();
+    assert.deepEqual(await texts(".name"), ["net", "idle", "app"]);
+    assert.deepEqual(await texts(".note"), ["create", "no changes", "create"]);
+    assert.equal(await page.locator("#graph .arrow").count(), 3);
+    await page.locator("#graph > svg .node").last().click();
+    assert.match(await page.locator("#detail").textContent(), /app/);
+  });
+});
+
 test("follows the system's theme until it is switched", () =>
   visit(
     small,

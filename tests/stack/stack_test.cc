@@ -1,7 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <utility>
+
+#include "archive_writer/archive_writer.h"
 #include "base/file.h"
+#include "config/shared_parse.h"
 #include "http_server/http_server.h"
+#include "project/concealment.h"
 #include "stack/aws/bootstrap.h"
 #include "stack/copy/mirror.h"
 #include "stack/copy/source.h"
@@ -51,8 +56,16 @@ TEST(Mirror, RemovesOnlyWhatItWroteAndKeepsTheLaterState) {
 class Aws : public testing::Test {
  protected:
   /// Each role's key is its name, which is also its account.
-  static test::HttpReply answer(const test::HttpRequest& request) {
+  test::HttpReply answer(const test::HttpRequest& request) {
     if (request.method == "HEAD") return {request.path.starts_with("/old") ? 200 : 404};
+    if (request.header("X-Amz-Target").ends_with("DescribeTable") &&
+        request.body.find("new-locks") != std::string::npos && !has_table)
+      return {400, R"({"__type":"com.amazonaws.dynamodb.v20120810#ResourceNotFoundException"})"};
+    if (request.header("X-Amz-Target").ends_with("CreateTable")) has_table = true;
+    if (!request.header("X-Amz-Target").empty())
+      return {200, R"({"Table":{"TableStatus":"ACTIVE"}})"};
+    if (request.body.starts_with("Action=ListAccountAliases"))
+      return {200, "<R><AccountAliases><member>acme</member></AccountAliases></R>"};
     const std::string role = net::field(net::decode_query(request.body), "RoleArn");
     if (!role.empty()) {
       return {200,
@@ -65,7 +78,8 @@ class Aws : public testing::Test {
   }
 
   test::TemporaryDirectory folder;
-  test::HttpServer server{answer};
+  bool has_table = false;  // Only the server uses it.
+  test::HttpServer server{[this](const test::HttpRequest& request) { return answer(request); }};
   Environment environment{{{"AWS_ENDPOINT_URL", server.url()},
                            {"AWS_ENDPOINT_URL_STS", server.url()},
                            {"AWS_EC2_METADATA_DISABLED", "true"},
@@ -77,11 +91,14 @@ class Aws : public testing::Test {
   Cancellation cancellation;
   Diagnostics diagnostics;
 
-  std::vector<std::string> bootstrap(const char* backend, const char* bucket) {
+  std::vector<std::string> bootstrap(const char* backend, const char* bucket,
+                                     const char* table = "") {
     Section block;
     block.settings["backend"] = {Value::string(backend)};
     block.settings["config"] = {
         Value::object({{"bucket", Value::string(bucket)},
+                       {"dynamodb_table", Value::string(table)},
+                       {"dynamodb_table_tags", Value::object({{"team", Value::string("red")}})},
                        {"key", Value::string("k")},
                        {"region", Value::string("eu-west-1")},
                        {"use_path_style", Value::boolean(true)},
@@ -117,6 +134,111 @@ TEST_F(Aws, OnlyAMissingBucketIsCreated) {
   EXPECT_EQ(written, "/new/ /new/publicAccessBlock /new/versioning /new/encryption ");
   EXPECT_TRUE(bootstrap("gcs", "new").empty());
   EXPECT_EQ(test::codes(diagnostics), test::Codes{"unsupported-bootstrap"});
+}
+
+TEST_F(Aws, OnlyAMissingLockTableIsCreated) {
+  EXPECT_TRUE(bootstrap("s3", "old", "old-locks").empty());
+  EXPECT_EQ(bootstrap("s3", "old", "new-locks"),
+            std::vector<std::string>{"the DynamoDB table new-locks"});
+  EXPECT_TRUE(bootstrap("s3", "old", "new-locks").empty());
+  std::string created;
+  for (const test::HttpRequest& request : server.requests()) {
+    if (request.header("X-Amz-Target").ends_with("CreateTable")) created += request.body;
+  }
+  EXPECT_EQ(created, R"({"TableName":"new-locks","BillingMode":"PAY_PER_REQUEST",)"
+                     R"("AttributeDefinitions":[{"AttributeName":"LockID","AttributeType":"S"}],)"
+                     R"("KeySchema":[{"AttributeName":"LockID","KeyType":"HASH"}],)"
+                     R"("Tags":[{"Key":"team","Value":"red"}]})");
+}
+
+TEST_F(Aws, GivesTheAliasOfTheAccount) {
+  folder.write("terragrunt.hcl", "inputs = { alias = get_aws_account_alias() }");
+  Session session({.directory = folder.path(), .environment = environment}, cancellation,
+                  [](std::string_view) {});
+  const UnitSettings unit = read_unit(session, {folder.path("terragrunt.hcl")}, diagnostics);
+  EXPECT_EQ(unit.merged.value("inputs").get("alias").as_string(), "acme");
+}
+
+TEST(Source, ComesFromARegistryWithItsTokenAndIsAskedForAgainAfterAFailure) {
+  bool is_published = false;
+  const test::HttpServer registry(
+      [&](const test::HttpRequest& request) -> test::HttpReply {
+        if (request.path == "/.well-known/terraform.json")
+          return {200, R"({"modules.v1":"/m/"})", {{"Content-Type", "application/json"}}};
+        if (request.path == "/net.zip")
+          return {200, test::make_archive("zip", {{"inner/main.tf", "# 1.2.0"}})};
+        if (request.header("Authorization") != "Bearer token") return {401};
+        if (!std::exchange(is_published, true)) return {404};
+        if (request.path == "/m/acme/net/aws/versions")
+          return {200, R"({"modules":[{"versions":[{"version":"1.2.0"},{"version":"1.3.0"}]}]})"};
+        if (request.path != "/m/acme/net/aws/1.2.0/download") return {404};
+        return {204, "", {{"X-Terraform-Get", "/net.zip"}}};
+      },
+      test::HttpServer::Scheme::https);
+  const test::TemporaryDirectory folder;
+  folder.write("authority.pem", test::HttpServer::certificate());
+  const Options options{.directory = folder.path(),
+                        .environment = {{{"HOME", folder.path()},
+                                         {"SSL_CERT_FILE", folder.path("authority.pem")},
+                                         {"HTTPS_PROXY", "http://127.0.0.1:9"},
+                                         {"NO_PROXY", "127.0.0.1"},
+                                         {"TG_TF_DEFAULT_REGISTRY_HOST", registry.authority()},
+                                         {"TG_TF_REGISTRY_TOKEN", "token"}}}};
+  const Cancellation cancellation;
+  Session session(options, cancellation, [](std::string_view) {});
+  const Source source = Source::parse("tfr:///acme/net/aws//inner?version=1.2.0", "/", options);
+  Diagnostics first;
+  EXPECT_EQ(source.folder(session, {}, {}, first), "");
+  Diagnostics second;
+  const std::string package = source.folder(session, {}, {}, second);
+  ASSERT_EQ(test::codes(second), test::Codes{});
+  EXPECT_EQ(read_file(package + "/inner/main.tf"), "# 1.2.0");
+}
+
+TEST(Sharing, ParsesEqualFilesOnceWhileItLasts) {
+  const auto parse = [](const char* name, const char* text) {
+    Diagnostics diagnostics;
+    return config::parse_shared(std::make_shared<SourceFile>(name, text), diagnostics).body;
+  };
+  hcl::BodyPtr first;
+  {
+    const Sharing sharing;
+    first = parse("main.tf", "a = 1");
+    EXPECT_EQ(parse("main.tf", "a = 1"), first);
+    EXPECT_NE(parse("main.tf", "a = 2"), first);
+    EXPECT_NE(parse("other.tf", "a = 1"), first);
+  }
+  EXPECT_NE(parse("main.tf", "a = 1"), first);
+}
+
+TEST(Secrets, AreMaskedLineByLineAndInQuotes) {
+  project::SecretTexts secrets;
+  secrets.add(Value::tuple({Value::string("root"), Value::string("no"),
+                            Value::string("first \"line\"\nsecond line")})
+                  .marked(Marks::sensitive));
+  secrets.add(Value::string("plain"));
+  EXPECT_EQ(secrets.masked(R"(root chroot no plain "first \"line\"" xsecond line)"),
+            R"x((sensitive value) chroot no plain "(sensitive value)" x(sensitive value))x");
+}
+
+TEST(Secrets, OfAPlanAreMarkedWhereItsNoteSays) {
+  const Value before =
+      Value::object({{"id", Value::string("for swordfish")},
+                     {"name", Value::string("open")},
+                     {"tags", Value::object({{"key", Value::string("derived")}})}});
+  plan::Plan plan{
+      .variables = {{"password", Value::string("swordfish")}},
+      .changes = {{.address = {.resource = {.type = "thing", .name = "a"}}, .before = before}},
+      .outputs = {{.name = "open"}, {.name = "url", .after = Value::string("derived")}}};
+  EXPECT_FALSE(project::concealed(plan));
+  plan.origin.files[".loam/secrets"] = read_file(STACK_FIXTURES "/secrets-1.json");
+  const plan::Plan shown = project::concealed(plan).value_or(plan);
+  const Value& object = shown.changes.front().before;
+  EXPECT_TRUE(object.get("id").is_sensitive());
+  EXPECT_FALSE(object.get("name").is_sensitive());
+  EXPECT_TRUE(object.get("tags").get("key").is_sensitive());
+  EXPECT_FALSE(shown.outputs.front().sensitive);
+  EXPECT_TRUE(shown.outputs.back().sensitive);
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include "base/strings.h"
 #include "cli/command.h"
+#include "cli/plan_files.h"
 #include "cli/planning_flags.h"
+#include "project/concealment.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
 
@@ -48,6 +50,14 @@ bool is_approved(Invocation& invocation, const project::Run& run, const plan::Pl
   return false;
 }
 
+render::Outputs shown_outputs(const state::State& state, const plan::Plan& plan) {
+  render::Outputs outputs = state.outputs;
+  for (const std::string& name : project::concealed_outputs(plan)) {
+    if (outputs.contains(name)) outputs.at(name).sensitive = true;
+  }
+  return outputs;
+}
+
 int carry_out(Invocation& invocation, project::Run& run, const plan::Plan& plan, Verb verb) {
   render::RunView& view = invocation.view();
   {
@@ -60,7 +70,7 @@ int carry_out(Invocation& invocation, project::Run& run, const plan::Plan& plan,
       !path.empty() && !invocation.json_events) {
     view.message("\nState path: " + path);
   }
-  if (verb == Verb::apply) view.outputs(run.session->state().outputs);
+  if (verb == Verb::apply) view.outputs(shown_outputs(run.session->state(), plan));
   return 0;
 }
 
@@ -81,10 +91,10 @@ int plan_and_apply(Invocation& invocation, engine::PlanOptions options, Verb ver
   if (!made || invocation.cancellation.requested()) return 1;
   const plan::Plan& plan = invocation.keep(*std::move(made));
   if (invocation.failed()) {
-    if (!plan.changes.empty() || !plan.outputs.empty()) view.plan(plan);
+    if (!plan.changes.empty() || !plan.outputs.empty()) view_plan(invocation, plan);
     return 1;
   }
-  view.plan(plan);
+  view_plan(invocation, plan);
   return is_approved(invocation, *run, plan) ? carry_out(invocation, *run, plan, verb) : 1;
 }
 

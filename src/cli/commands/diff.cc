@@ -11,6 +11,11 @@ namespace {
 
 constexpr int status_plans_differ = 2;
 
+render::Comparison compare_two(const plan::Plan& first, const plan::Plan& second) {
+  return render::compare_plans(std::array{render::TitledPlan{.plan = &first}},
+                               std::array{render::TitledPlan{.plan = &second}});
+}
+
 int run_diff(Invocation& invocation) {
   const std::vector<std::string>& names = invocation.arguments.operands();
   const std::optional<plan::Plan> first = load_any_plan(invocation, names[0]);
@@ -18,9 +23,7 @@ int run_diff(Invocation& invocation) {
   const std::optional<plan::Plan> second = load_any_plan(invocation, names[1]);
   if (!second) return 1;
 
-  const render::Comparison comparison =
-      render::compare_plans(std::array{render::TitledPlan{.plan = &*first}},
-                            std::array{render::TitledPlan{.plan = &*second}});
+  render::Comparison comparison = compare_two(*first, *second);
   if (!comparison.complete && comparison.differences.empty()) {
     const bool errored = first->errored || second->errored;
     invocation.diagnostics.error("plans-not-comparable"_code, "Cannot tell whether the plans agree")
@@ -29,11 +32,16 @@ int run_diff(Invocation& invocation) {
         .fix(errored ? "Mend the error and plan again." : "Add -install.");
     return 1;
   }
+  const bool are_same = comparison.same();
+  const std::optional<plan::Plan> first_shown = concealed_plan(invocation, *first);
+  const std::optional<plan::Plan> second_shown = concealed_plan(invocation, *second);
+  if (!are_same && (first_shown || second_shown))
+    comparison = compare_two(first_shown.value_or(*first), second_shown.value_or(*second));
   print_data(invocation, invocation.arguments.on("json")
                              ? render::comparison_json(comparison)
                              : render::comparison_text(comparison, names[0], names[1],
                                                        invocation.view_options()));
-  return comparison.same() ? 0 : status_plans_differ;
+  return are_same ? 0 : status_plans_differ;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/plan_files.h"
 #include "cli/planning_flags.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
@@ -38,7 +39,7 @@ int run_plan(Invocation& invocation) {
       options->generate_config &&
       project::write_generated_config(plan, invocation.path(generated), diagnostics);
 
-  view.plan(plan);
+  view_plan(invocation, plan);
   invocation.flush_diagnostics();
   if (invocation.failed() || !plan.can_apply()) return 0;
   view.next_step(out, wrote_config ? generated : "");

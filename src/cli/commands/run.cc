@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/units/flags.h"
 #include "stack/run/runner.h"
-#include "stack/views.h"
+#include "stack/views/views.h"
 
 // `run`, and `stack run`, which is `run --all` in other words.
 namespace loam::cli {
@@ -34,6 +34,7 @@ int combined_status(const std::vector<stack::UnitResult>& results) {
 int run_units(Invocation& invocation, bool all) {
   std::optional<stack::Options> options = read_unit_options(invocation, all);
   if (!options) return 1;
+  all = options->all;
   UnitHost host(invocation, *std::move(options));
   if (invocation.failed()) return 1;
   const auto results = stack::run_tree(host.context(), invocation.diagnostics);

@@ -74,6 +74,9 @@ std::string plan_with_configuration(Invocation& invocation, const plan::Plan& pl
 void show_plan(Invocation& invocation, std::optional<plan::Plan> loaded) {
   if (!loaded) return;
   const Arguments& arguments = invocation.arguments;
+  // JSON holds every secret, for programs to read.
+  if (auto shown = arguments.on("json") ? std::nullopt : concealed_plan(invocation, *loaded))
+    loaded = std::move(shown);
   const plan::Plan& plan = invocation.keep(*std::move(loaded));
   project::warn_of_stand_ins(plan, invocation.diagnostics);
   if (arguments.on("json") || arguments.on("html")) {

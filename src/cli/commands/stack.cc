@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/units/flags.h"
 #include "cli/units/run.h"
-#include "stack/views.h"
+#include "stack/views/views.h"
 
 // The commands that look at a Terragrunt tree without running it.
 namespace loam::cli {

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "cli/command.h"
 
+#include "cli/plan_files.h"
 #include "cli/planning_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/state_access.h"
@@ -16,8 +17,10 @@ namespace {
 
 constexpr std::string_view output_prefix = "output.";
 
-void explain(Invocation& invocation, const plan::Plan& plan, const config::Config& root,
+void explain(Invocation& invocation, const plan::Plan& whole, const config::Config& root,
              const address::Target& target) {
+  const std::optional<plan::Plan> shown = concealed_plan(invocation, whole);
+  const plan::Plan& plan = shown ? *shown : whole;
   const std::string& asked = invocation.arguments.operands().front();
   const std::vector<render::Cause> causes =
       asked.starts_with(output_prefix)
@@ -55,7 +58,7 @@ void explain_new_plan(Invocation& invocation, const address::Target& target) {
   const std::optional<project::Run> run = project::begin_planning(
       invocation.project(), backend::Access::plan, options->mode, unheard, invocation.diagnostics);
   if (!run) return;
-  const std::optional<plan::Plan> plan = project::make_plan(*run, *options, invocation.diagnostics);
+  const std::optional<plan::Plan> plan = make_plan_unseen(invocation, *run, *options);
   // An error such as that of `prevent_destroy` is just when the question comes up.
   if (plan && !plan->changes.empty()) invocation.flush_diagnostics_to_stderr();
   if (plan && (!plan->errored || !plan->changes.empty()))

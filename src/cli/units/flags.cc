@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 #include "base/file.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "cli/shared_flags.h"
+#include "stack/paths.h"
 
 namespace loam::cli {
 namespace {
@@ -93,7 +95,7 @@ std::vector<std::string> read_filters(const UnitFlags& flags) {
   add(flags.all("queue-include-units-reading"), "reading=");
   add(flags.all("queue-exclude-dir"), "!path=");
   add(flags.lines("queue-excludes-file", ".terragrunt-excludes"), "!path=");
-  if (flags.on("filter-affected")) filters.emplace_back("[main...HEAD]");
+  if (flags.on("filter-affected")) filters.emplace_back("[...HEAD]");
   return filters;
 }
 
@@ -101,7 +103,7 @@ std::vector<std::string> read_filters(const UnitFlags& flags) {
 void refuse_unsupported_variables(Invocation& invocation) {
   for (const char* flag :
        {"auth-provider-cmd", "config", "destroy-dependencies-check", "experiment",
-        "experiment-mode", "filter-allow-destroy", "graph", "inputs-debug", "report-file"}) {
+        "experiment-mode", "filter-allow-destroy", "inputs-debug", "report-file"}) {
     const std::string name = terragrunt_variable(flag);
     const std::string value = invocation.environment.get(name);
     if (value.empty() || value == "false" || value == "0") continue;
@@ -110,6 +112,20 @@ void refuse_unsupported_variables(Invocation& invocation) {
         .because(fmt::format("Loam does not have Terragrunt's --{}.", flag))
         .fix("Unset the variable, or run Terragrunt with TG_TF_PATH=loam.");
   }
+}
+
+/// `--graph` is a filter, from further up.
+void select_dependents(const UnitFlags& flags, stack::Options& options) {
+  const std::string chosen = flags.path("graph-root");
+  const std::string root =
+      chosen.empty() ? stack::repository_root(options.directory) : stack::real_path(chosen);
+  if (root.empty() || !stack::is_within(root, options.directory)) {
+    flags.refuse("graph-root", "a folder above this unit, unless that is in a Git repository");
+  } else if (stack::unit_file_in(options.directory).empty()) {
+    flags.refuse("graph", "used in a unit's folder");
+  }
+  options.dependents_of = std::exchange(options.directory, root);
+  options.all = true;
 }
 
 }  // namespace
@@ -130,34 +146,40 @@ Flags unit_reading_flags() {
       switch_flag("non-interactive", "Never ask; with --all, take apply and destroy as approved.")};
   // These are about Terragrunt's own log, caches and engine, or name what Loam always does.
   for (const char* name :
-       {"tf-path", "log-level", "log-format", "log-custom-format", "no-tip", "provider-cache-dir"})
+       {"tf-path", "log-level", "log-format", "log-custom-format", "no-tip", "provider-cache-dir",
+        "provider-cache-hostname", "provider-cache-port", "provider-cache-registry-names",
+        "provider-cache-token", "cas-clone-depth", "version-manager-file-name"})
     flags.push_back(text_flag(name, "VALUE", ""));
   for (const char* name :
        {"log-disable", "log-show-abs-paths", "no-tips", "provider-cache",
         "no-auto-provider-cache-dir", "no-cas", "dependency-fetch-output-from-state",
         "use-partial-parse-config-cache", "disable-bucket-update", "summary-per-unit",
-        "queue-strict-include", "queue-exclude-external"}) {
+        "queue-strict-include", "queue-exclude-external", "no-destroy-dependencies-check"}) {
     flags.push_back(switch_flag(name, ""));
   }
   return flags;
 }
 
 Flags unit_selecting_flags() {
-  return {text_flag("filter", "QUERY",
-                    "Select units by name, ./path/**, reading=FILE and so on; ! leaves out. May be "
-                    "repeated."),
-          text_flag("filters-file", "FILE", "Read queries from here, not .terragrunt-filters."),
-          switch_flag("no-filters-file", "Read no file of queries."),
-          switch_flag("filter-affected", "The same as --filter '[main...HEAD]'."),
-          text_flag("changed-since", "REF",
-                    "Keep only units that changed since this Git commit, and their dependents."),
-          text_flag("queue-include-dir", "GLOB", "Select these folders. May be repeated."),
-          text_flag("queue-exclude-dir", "GLOB", "Leave out these folders. May be repeated."),
-          text_flag("queue-excludes-file", "FILE",
-                    "Leave out the folders listed here, not in .terragrunt-excludes."),
-          text_flag("queue-include-units-reading", "FILE", "Select the units that read this file."),
-          switch_flag("queue-include-external", "Also select dependencies outside this folder."),
-          switch_flag("no-stack-generate", "Use the units of stacks as they are on disk.")};
+  return {
+      text_flag("filter", "QUERY",
+                "Select units by name, ./path/**, reading=FILE and so on; ! leaves out. May be "
+                "repeated."),
+      text_flag("filters-file", "FILE", "Read queries from here, not .terragrunt-filters."),
+      switch_flag("no-filters-file", "Read no file of queries."),
+      switch_flag("filter-affected",
+                  "The same as --filter '[main...HEAD]', or with Git's init.defaultBranch."),
+      text_flag("changed-since", "REF",
+                "Keep only units that changed since this Git commit, and their dependents."),
+      text_flag("queue-include-dir", "GLOB", "Select these folders. May be repeated."),
+      text_flag("queue-exclude-dir", "GLOB", "Leave out these folders. May be repeated."),
+      text_flag("queue-excludes-file", "FILE",
+                "Leave out the folders listed here, not in .terragrunt-excludes."),
+      text_flag("queue-include-units-reading", "FILE", "Select the units that read this file."),
+      switch_flag("queue-include-external", "Also select dependencies outside this folder."),
+      switch_flag("graph", "Select the unit in this folder, and all that depend on it."),
+      text_flag("graph-root", "DIR", "Look for those below DIR, not in the whole Git repository."),
+      switch_flag("no-stack-generate", "Use the units of stacks as they are on disk.")};
 }
 
 Flags unit_running_flags() {
@@ -256,6 +278,7 @@ std::optional<stack::Options> read_unit_options(Invocation& invocation, bool all
           invocation.arguments.has("markdown-out") || invocation.arguments.has("html-out"),
       .plan_directory = flags.path("out-dir"),
       .json_plan_directory = flags.path("json-out-dir")};
+  if (flags.on("graph")) select_dependents(flags, options);
   // An unset variable in a pipeline must not select everything.
   if (invocation.arguments.has("changed-since") && options.changed_since.empty())
     flags.refuse("changed-since", "a commit");

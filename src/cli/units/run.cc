@@ -41,7 +41,11 @@ bool is_for_units(const Invocation& invocation, const std::string& name,
   if (invocation.job != nullptr ||
       std::ranges::count(without_module, split(name, ' ').front()) != 0)
     return false;
-  if (std::ranges::count(words, "--all") != 0) return true;
+  const auto reaches_other_folders = [](std::string_view word) {
+    word = word.substr(0, word.find('='));
+    return word == "--all" || word == "--graph" || word == "--filter" || word == "--working-dir";
+  };
+  if (std::ranges::any_of(words, reaches_other_folders)) return true;
   // Before 1.0, Terragrunt ran the engine in the unit's own folder.
   return !stack::unit_file_in(invocation.directory).empty() &&
          invocation.environment.get("LOAM_NO_TERRAGRUNT").empty() &&
@@ -71,8 +75,12 @@ bool UnitHost::prints_data() const {
 
 int UnitHost::run(const stack::Job& job) {
   const Descriptor no_input = os::open_null_device();
-  Terminal::Streams streams{.take_errors = job.streams.err};
-  if (!job.is_foreground) streams = {no_input.get(), -1, -1, job.streams.out, job.streams.err};
+  Terminal::Streams streams{.take_output = job.streams.out, .take_errors = job.streams.err};
+  if (job.streams.out) streams.output = -1;  // Even in the foreground, if it has to be masked.
+  if (!job.is_foreground) {
+    streams.input = no_input.get();
+    streams.errors = -1;
+  }
   Environment environment = job.environment;
   if (!job.is_foreground || is_unit_flag_on(parent_, "non-interactive"))
     environment.variables["TF_INPUT"] = "0";

@@ -13,7 +13,8 @@ namespace loam::cli {
 /// Whether Terragrunt itself started this process.
 [[nodiscard]] bool is_run_by_terragrunt();
 
-/// Whether an ordinary command is to run as `loam run` would: in a unit's folder, or with `--all`.
+/// Whether an ordinary command is to run as `loam run` would: in a unit's folder, or with a flag
+/// such as `--all`.
 [[nodiscard]] bool is_for_units(const Invocation& invocation, const std::string& name,
                                 const std::vector<std::string>& words);
 

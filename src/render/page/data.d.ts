@@ -4,6 +4,8 @@ interface PagePlan {
   title: string;
   timestamp: string;
   workspace: string;
+  /** Indexes into `plans`: those that are applied before it. */
+  needs: number[];
   cautions: string[];
 }
 

@@ -3,12 +3,13 @@
 /**
  * @typedef {object} GraphNode
  * @property {PageBlock} block
+ * @property {string} unit The title of its plan, if there are several.
  * @property {PageChange[]} changes The most harmful first.
  * @property {GraphNode[]} needs
  * @property {GraphNode[]} neededBy
  */
 
-/** Pictures of the blocks that change, each to the right of those that it needs. */
+/** Pictures of the blocks that change and of the units of a tree, each to the right of those that it needs. */
 class Graph {
   static MOST_NODES = 200;
   static MOST_NEIGHBOURS = 8;
@@ -20,13 +21,43 @@ class Graph {
    */
   constructor(data, onOpen) {
     this.onOpen = onOpen;
+    this.nodes = Graph.linked(data.blocks);
+    const units = data.plans.length > 1 ? data.plans : [];
+    this.units = Graph.linked(
+      units.map(({ title, needs, cautions }) => ({
+        name: title,
+        module: cautions.length > 0 ? "see the caution above" : "",
+        needs,
+      })),
+    );
+    for (const change of data.changes) {
+      const [node, unit] = [this.nodeOf(change), this.units[change.plan]];
+      unit?.changes.push(change);
+      node?.changes.push(change);
+      if (node && unit) node.unit = unit.block.name;
+    }
+  }
+
+  /** @param {PageBlock[]} blocks */
+  static linked(blocks) {
     /** @type {GraphNode[]} */
-    this.nodes = data.blocks.map((block) => ({ block, changes: [], needs: [], neededBy: [] }));
-    for (const change of data.changes) this.nodeOf(change)?.changes.push(change);
-    for (const node of this.nodes) {
-      node.needs = node.block.needs.flatMap((index) => this.nodes[index] ?? []);
+    const nodes = blocks.map((block) => ({ block, unit: "", changes: [], needs: [], neededBy: [] }));
+    for (const node of nodes) {
+      node.needs = node.block.needs.flatMap((index) => nodes[index] ?? []);
       for (const needed of node.needs) needed.neededBy.push(node);
     }
+    return nodes;
+  }
+
+  /** All the units of a tree; nothing for a single plan. */
+  unitOverview() {
+    if (this.units.length === 0) return [];
+    return [
+      element("h3", "", "Units"),
+      element("p", "hint", "An arrow leads from a unit to one that depends on it."),
+      this.picture(Graph.layers(this.units)),
+      element("h3", "", "Resources"),
+    ];
   }
 
   /** @param {PageChange} change */
@@ -165,27 +196,30 @@ class Graph {
    * @param {{x: number, y: number}} place
    * @param {boolean} isCurrent
    */
-  box({ block, changes }, { x, y }, isCurrent) {
+  box({ block, unit, changes }, { x, y }, isCurrent) {
     const { width, height, letters } = Graph.BOX;
     const effects = [...new Set(changes.map((change) => change.effect))].join(", ");
     const what = changes.length > 1 ? `${effects} ×${changes.length}` : effects;
     /** @type {(text: string, most: number) => string} */
     const fit = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+    // Paths differ at their ends.
+    const isLongPath = block.name.includes("/") && block.name.length > letters;
+    const name = isLongPath ? `…${block.name.slice(1 - letters)}` : fit(block.name, letters);
     const box = svgElement(
       "g",
       {
-        class: `node ${changes[0]?.effect} ${isCurrent ? "current" : ""}`,
+        class: `node ${changes[0]?.effect ?? ""} ${isCurrent ? "current" : ""}`,
         transform: `translate(${x} ${y})`,
         role: "link",
         tabindex: 0,
       },
       svgElement("title", {}, `${[block.module, block.name].filter(Boolean).join(".")}: ${what}`),
       svgElement("rect", { width, height, rx: 8 }),
-      svgElement("text", { x: 12, y: 19, class: "name" }, fit(block.name, letters)),
+      svgElement("text", { x: 12, y: 19, class: "name" }, name),
       svgElement(
         "text",
         { x: 12, y: 36, class: "note" },
-        fit([what, block.module].filter(Boolean).join(" · "), letters + 8),
+        fit([what, unit, block.module].filter(Boolean).join(" · ") || "no changes", letters + 8),
       ),
     );
     const open = () => changes[0] && this.onOpen(changes[0]);

@@ -55,7 +55,8 @@ class Page {
       changes.length < this.data.changes.length
         ? `${changes.length.toLocaleString("en")} of ${all}`
         : all;
-    if (!this.overview.hidden) this.overview.replaceChildren(...this.graph.overview(changes));
+    if (this.overview.hidden) return;
+    this.overview.replaceChildren(...this.graph.unitOverview(), ...this.graph.overview(changes));
   }
 
   /** @param {PageChange | undefined} change */

@@ -69,7 +69,9 @@ void write_page_plan(JsonWriter& out, const TitledPlan& titled) {
   out.begin_object().key("title").string(printable_line(titled.title));
   out.key("timestamp").string(printable_line(titled.plan->timestamp));
   out.key("workspace").string(printable_line(titled.plan->origin.workspace));
-  out.key("cautions").begin_array();
+  out.key("needs").begin_array();
+  for (const std::size_t other : titled.needs) out.integer(static_cast<std::int64_t>(other));
+  out.end_array().key("cautions").begin_array();
   for (const std::string_view caution : cautions_of(*titled.plan)) out.string(caution);
   out.end_array().end_object();
 }

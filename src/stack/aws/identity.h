@@ -35,4 +35,9 @@ struct Caller {
 [[nodiscard]] Caller ask_for_caller(Environment environment, const std::string& directory,
                                     const Cancellation& cancellation);
 
+/// Empty if the account has none. Throws if there is no answer.
+[[nodiscard]] std::string ask_for_account_alias(Environment environment,
+                                                const std::string& directory,
+                                                const Cancellation& cancellation);
+
 }  // namespace loam::stack

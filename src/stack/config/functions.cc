@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "base/file.h"
@@ -90,23 +91,30 @@ Value program_output(const Asked& call, Session::Program program) {
 Value run_cmd(const Asked& call) {
   using Reuse = Session::Program::Reuse;
   Session::Program program;
+  Marks marks = Marks::none;
   for (const Value& argument : call.arguments) {
+    marks |= argument.marks();
+    program.secrets.add(argument);
     const std::string_view word = argument.as_string();
     if (!program.command.empty() || !word.starts_with("--terragrunt-")) {
       program.command.emplace_back(word);
     } else if (word == "--terragrunt-quiet") {
       program.quiet = true;
     } else if (word == "--terragrunt-global-cache" || word == "--terragrunt-no-cache") {
-      program.reuse = word == "--terragrunt-no-cache" ? Reuse::never : Reuse::everywhere;
+      const Reuse reuse = word == "--terragrunt-no-cache" ? Reuse::never : Reuse::everywhere;
+      if (program.reuse != Reuse::in_directory && program.reuse != reuse)
+        throw CallError("--terragrunt-global-cache and --terragrunt-no-cache exclude each other");
+      program.reuse = reuse;
     } else {
       throw CallError("there is no option " + quote(word));
     }
   }
   if (program.command.empty()) throw CallError("no program is named");
+  program.quiet = program.quiet || has(marks, Marks::sensitive);
   const Value output = program_output(call, std::move(program));
   const std::string_view text = output.as_string();
-  return text.ends_with('\n') ? Value::string(std::string(text.substr(0, text.size() - 1)))
-                              : output;
+  if (!text.ends_with('\n')) return output.marked(marks);
+  return Value::string(std::string(text.substr(0, text.size() - 1))).marked(marks);
 }
 
 Value sops_decrypt_file(const Asked& call) {
@@ -116,12 +124,18 @@ Value sops_decrypt_file(const Asked& call) {
       .marked(Marks::sensitive);
 }
 
-template <std::string Caller::* Fact>
-Value caller_fact(const Asked& call) {
+/// What AWS answers to the unit's role.
+Value ask_aws(const Asked& call, const std::function<std::string(Session&, const Role&)>& ask) {
   ReadState& state = call.state();
   if (state.holds_programs) return Value::unknown(Type::string());
   state.result.used_credentials = true;
-  return Value::string(state.session.caller(state.request.role).*Fact);
+  return Value::string(ask(state.session, state.request.role));
+}
+
+template <std::string Caller::* Fact>
+Value caller_fact(const Asked& call) {
+  return ask_aws(call,
+                 [](Session& session, const Role& role) { return session.caller(role).*Fact; });
 }
 
 void throw_first_error(const Diagnostics& problems) {
@@ -148,20 +162,17 @@ Value read_terragrunt_config(const Asked& call) {
     throw CallError(quote(state.session.shown(path)) + " comes to read itself");
   }
   Diagnostics problems;
-  Value value = Reading(state, path, problems).as_value();
+  Value value = file_name(path) == values_file
+                    ? state.session.parsed(path, nullptr).constants(problems)
+                    : Reading(state, path, problems).as_value();
   throw_first_error(problems);
   return value;
 }
 
 Value read_tfvars_file(const Asked& call) {
-  const ParsedFile& parsed = call.state().session.parsed(call.file(), nullptr);
-  Diagnostics problems = parsed.problems;
-  std::map<std::string, Value> members;
-  for (const hcl::Attribute& attribute : parsed.syntax.attributes) {
-    members[attribute.name] = hcl::evaluate_constant(*attribute.expression, problems);
-  }
+  Diagnostics problems;
+  const Value all = call.state().session.parsed(call.file(), nullptr).constants(problems);
   throw_first_error(problems);
-  const Value all = object_of(members);
   return Value::string(value_to_json(all, all.type()));
 }
 
@@ -184,12 +195,15 @@ Value mark_as_read(const Asked& call) {
   return call.arguments[0];
 }
 
-/// Failures of the network that are worth another try.
+/// Failures of the network, and of AWS, that are worth another try.
 Value default_retryable_errors(const Asked& /*call*/) {
   return string_list({"(?is).*(tcp|TLS handshake).*time(d )?out.*",
                       "(?is).*connection reset by peer.*", "(?is).*429 Too Many Requests.*",
                       "(?s).*Client\\.Timeout exceeded.*",
-                      "(?s).*Connection closed by remote host.*"});
+                      "(?s).*Connection closed by remote host.*",
+                      "(?s).*(provider|registry).*context deadline exceeded.*",
+                      "(?s).*request to update this alarm is in progress.*",
+                      "(?s).*TooManyUpdates.*", "(?s).*NoSuchBucket.*"});
 }
 
 struct Builtin {
@@ -204,6 +218,8 @@ constexpr std::size_t any_number = std::string::npos;
 constexpr Builtin builtins[] = {
     {"constraint_check", 2, 2, constraint_check},
     {"find_in_parent_folders", 0, 2, find_in_parent_folders},
+    {"get_aws_account_alias", 0, 0,
+     [](const Asked& call) { return ask_aws(call, &Session::account_alias); }},
     {"get_aws_account_id", 0, 0, caller_fact<&Caller::account>},
     {"get_aws_caller_identity_arn", 0, 0, caller_fact<&Caller::arn>},
     {"get_aws_caller_identity_user_id", 0, 0, caller_fact<&Caller::user_id>},
@@ -259,7 +275,9 @@ constexpr Builtin builtins[] = {
 };
 
 hcl::Function bind_builtin(const Builtin& builtin, const Layer& layer) {
-  const hcl::Parameter text{"argument", Type::string()};
+  // `run_cmd` has to know its secrets, to keep them out of what the program prints.
+  const hcl::Parameter text{
+      .name = "argument", .type = Type::string(), .allow_marked = builtin.run == run_cmd};
   hcl::Function function{.name = std::string(builtin.name),
                          .parameters = std::vector(builtin.least, text)};
   if (builtin.most > builtin.least) function.variadic = text;
@@ -281,23 +299,44 @@ hcl::Function bind_builtin(const Builtin& builtin, const Layer& layer) {
   return function;
 }
 
+hcl::Function noting_reads(const hcl::Function& reader, const std::string& base, ReadState& state) {
+  hcl::Function noting = reader;
+  noting.run = [&reader, base, &state](const hcl::Call& call) {
+    state.result.files_read.insert(resolve_path(base, call[0].as_string()));
+    return reader.run(call);
+  };
+  return noting;
+}
+
+/// So that `inputs = merge(local.secrets, { … })` does not make a secret of every input.
+hcl::Function keeping_secrets_apart(const hcl::Function& merge) {
+  hcl::Function apart = merge;
+  apart.run = [&merge](const hcl::Call& call) {
+    std::vector<Value> maps;
+    maps.reserve(call.arguments.size());
+    for (const Value& map : call.arguments) {
+      std::vector<Value> members;
+      members.reserve(map.size());
+      for (const Value& member : map.elements()) members.push_back(member.marked(map.marks()));
+      maps.push_back((members.empty() ? map : map.with_elements(std::move(members))).unmarked());
+    }
+    return merge.run({maps, call.result_type, call.scope});
+  };
+  return apart;
+}
+
 }  // namespace
 
 std::optional<hcl::Function> layer_function(const Layer& layer, std::string_view name) {
   const auto* builtin = std::ranges::find(builtins, name, &Builtin::name);
   if (builtin != std::end(builtins)) return bind_builtin(*builtin, layer);
-  if (!name.starts_with("file") && name != "templatefile") return std::nullopt;
-
+  const bool reads_file = name.starts_with("file") || name == "templatefile";
+  if (!reads_file && name != "merge") return std::nullopt;
   ReadState& state = layer.reading().state();
   const std::string base = parent_path(layer.path());
-  const hcl::Function* reader = state.session.functions_in(base).find(name);
-  if (reader == nullptr) return std::nullopt;
-  hcl::Function noting = *reader;
-  noting.run = [reader, base, &state](const hcl::Call& call) {
-    state.result.files_read.insert(resolve_path(base, call[0].as_string()));
-    return reader->run(call);
-  };
-  return noting;
+  const hcl::Function* plain = state.session.functions_in(base).find(name);
+  if (plain == nullptr) return std::nullopt;
+  return reads_file ? noting_reads(*plain, base, state) : keeping_secrets_apart(*plain);
 }
 
 }  // namespace loam::stack

@@ -25,8 +25,7 @@ void note_input_origins(const hcl::Attribute& attribute, Setting& inputs) {
     inputs.origins[key] = {attribute.name_range};
   for (const hcl::Pair& pair :
        hcl::as_map(*attribute.expression).value_or(std::vector<hcl::Pair>())) {
-    const std::string key =
-        hcl::as_quoted(*pair.key).value_or(std::string(hcl::as_keyword(*pair.key)));
+    const std::string key = literal_key(pair);
     if (inputs.origins.contains(key)) inputs.origins[key] = {hcl::range_of(*pair.key)};
   }
 }
@@ -244,8 +243,9 @@ const hcl::Function* Layer::function(std::string_view name, const Range& range,
   if (std::optional<hcl::Function> own = layer_function(*this, name)) {
     return &functions_.emplace(name, *std::move(own)).first->second;
   }
-  return reading_.state()
-      .session.functions_in(parent_path(path_))
+  // As with Terragrunt, only `abspath` starts where the command runs and not at this file.
+  Session& session = reading_.state().session;
+  return session.functions_in(name == "abspath" ? session.options().directory : parent_path(path_))
       .require(name, range, diagnostics);
 }
 

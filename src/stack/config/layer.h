@@ -116,8 +116,8 @@ class Reading {
   std::map<std::string, Value> dependencies_;  // By the place of their block.
 };
 
-/// One of Terragrunt's functions, or a built-in one that notes the file which it reads. It must not
-/// outlive the layer. Nothing if `name` is neither.
+/// One of Terragrunt's functions, or a built-in one that works a little differently here. It must
+/// not outlive the layer. Nothing if `name` is neither.
 [[nodiscard]] std::optional<hcl::Function> layer_function(const Layer& layer,
                                                           std::string_view name);
 

@@ -29,6 +29,25 @@ void add_part(Section& whole, const Section& part) {
   whole.sections.insert(whole.sections.end(), part.sections.begin(), part.sections.end());
 }
 
+/// As another file sees it. As with Terragrunt, what is not set is there too: empty if it is a text
+/// of the file itself or a kind of labelled block, and otherwise null.
+Value exposed_value(const Shape& shape, const Section& section) {
+  std::map<std::string, Value> members;
+  for (const Field& field : shape.fields) {
+    const bool is_empty_text = shape.type.empty() && field.kind == Field::Kind::text;
+    members[std::string(field.name)] =
+        is_empty_text && !section.has(field.name) ? Value::string("") : section.value(field.name);
+  }
+  for (const Shape& inner : shape.blocks) {
+    std::map<std::string, Value> by_label;
+    for (const Section* block : section.all(inner.type))
+      by_label[block->label] = exposed_value(inner, *block);
+    members[std::string(inner.type)] = inner.labelled ? object_of(by_label) : by_label[""];
+  }
+  members.erase("include");
+  return object_of(members);
+}
+
 }  // namespace
 
 Reading::Reading(ReadState& state, const std::string& path, Diagnostics& diagnostics)
@@ -119,20 +138,13 @@ std::optional<Value> Reading::feature(const Layer& asker, const std::string& nam
 std::optional<Value> Reading::values() {
   const std::string path = resolve_path(directory_, values_file);
   if (file_kind(path) != FileKind::regular) return std::nullopt;
-  const ParsedFile& parsed = state_.session.parsed(path, nullptr);
-  diagnostics_.append(parsed.problems);
-  std::map<std::string, Value> members;
-  for (const hcl::Attribute& attribute : parsed.syntax.attributes) {
-    members[attribute.name] = hcl::evaluate_constant(*attribute.expression, diagnostics_);
-  }
-  return object_of(members);
+  return state_.session.parsed(path, nullptr).constants(diagnostics_);
 }
 
 Value Reading::with_results(const Layer& layer, const Section& settings, std::string_view only) {
-  auto members = members_of(settings.as_value());
+  auto members = members_of(exposed_value(shape_, settings));
   if (only.empty() || only == "locals") members["locals"] = layer.locals();
-  members.try_emplace("inputs");
-  members.try_emplace("generate", object_of({}));
+  if (&shape_ == &stack_shape()) members["local"] = members["locals"];
   std::map<std::string, Value> dependencies;
   std::map<std::string, Value> features;
   for (const Section& block : settings.sections) {

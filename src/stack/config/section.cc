@@ -51,8 +51,9 @@ void merge_setting(const std::string& name, Setting& parent, const Setting& chil
 Merge merge_of_block(std::string_view type, Merge of_file) {
   if (type == "dependencies") return Merge::deep;
   if (type == "terraform" || type == "errors") return of_file;
-  const bool joins = of_file == Merge::deep && (type == "dependency" || type == "feature");
-  return joins ? Merge::deep : Merge::none;
+  const bool can_join =
+      type == "dependency" || type == "feature" || type == "retry" || type == "ignore";
+  return can_join && of_file == Merge::deep ? Merge::deep : Merge::none;
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ Shape terraform_shape() {
           .fields = {{"source"},
                      {"include_in_copy", FieldKind::texts},
                      {"exclude_from_copy", FieldKind::texts},
-                     {"copy_terraform_lock_file", FieldKind::flag}},
+                     {"copy_terraform_lock_file", FieldKind::flag},
+                     {"mutable", FieldKind::flag}},  // A working copy always is.
           .blocks = {{"extra_arguments",
                       has_label,
                       {{"commands", FieldKind::texts, must_be_set},

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/text_input.h"
-#include "config/module_source.h"
 
 namespace loam::stack {
 namespace {
@@ -61,6 +60,10 @@ void fit_to_shape(const hcl::Body& body, bool is_json, Syntax& syntax, Diagnosti
 
 }  // namespace
 
+std::string literal_key(const hcl::Pair& pair) {
+  return hcl::as_quoted(*pair.key).value_or(std::string(hcl::as_keyword(*pair.key)));
+}
+
 ParsedFile parse_settings(const std::string& path, const std::string& name, const Shape* shape) {
   ParsedFile parsed{.syntax = {shape}};
   const SourcePtr source = read_source(path, name, parsed.problems);
@@ -73,41 +76,12 @@ ParsedFile parse_settings(const std::string& path, const std::string& name, cons
   return parsed;
 }
 
-ModuleFacts ModuleFacts::of(const std::string& name, std::string text) {
-  static const hcl::BodyRules top{
-      .blocks = {
-          {"output", {"name"}}, {"module", {"name"}}, {"variable", {"name"}}, {"terraform"}}};
-  Diagnostics problems;
-  const hcl::File file =
-      hcl::parse_file(std::make_shared<SourceFile>(name, std::move(text)), problems);
-  ModuleFacts facts{.is_complete = !problems.has_errors()};
-  for (const hcl::Block& block : file.body->partial_content(top, problems).blocks) {
-    const hcl::Content content = block.body->partial_content(
-        {{{"source"}, {"sensitive"}, {"ephemeral"}}, {{"backend", {"type"}}}}, problems);
-    if (block.type == "output") facts.outputs.insert(block.labels.front());
-    if (block.type == "terraform" && !content.blocks.empty()) facts.has_backend = true;
-    const auto is_on = [&](const hcl::Attribute& each) {
-      return hcl::evaluate_constant(*each.expression, problems).is_true();
-    };
-    if (block.type == "variable" && std::ranges::any_of(content.attributes, is_on))
-      facts.secret_variables.insert(block.labels.front());
-    const hcl::Attribute* source = content.find("source");
-    if (block.type != "module" || source == nullptr) continue;
-    const Value written = hcl::evaluate_constant(*source->expression, problems);
-    const config::SourceKind kind = config::module_source_kind(written.as_string());
-    if (kind == config::SourceKind::local || kind == config::SourceKind::absolute) {
-      facts.local_sources.emplace(written.as_string());
-    }
-  }
-  return facts;
-}
-
-void ModuleFacts::add(const ModuleFacts& more) {
-  outputs.insert(more.outputs.begin(), more.outputs.end());
-  local_sources.insert(more.local_sources.begin(), more.local_sources.end());
-  secret_variables.insert(more.secret_variables.begin(), more.secret_variables.end());
-  has_backend = has_backend || more.has_backend;
-  is_complete = is_complete && more.is_complete;
+Value ParsedFile::constants(Diagnostics& diagnostics) const {
+  diagnostics.append(problems);
+  std::map<std::string, Value> members;
+  for (const hcl::Attribute& attribute : syntax.attributes)
+    members[attribute.name] = hcl::evaluate_constant(*attribute.expression, diagnostics);
+  return object_of(members);
 }
 
 }  // namespace loam::stack

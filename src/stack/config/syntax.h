@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -18,27 +17,21 @@ struct Syntax {
   std::vector<Syntax> blocks;
 };
 
+/// The key of a member of an object, if it is written out. Empty if it is computed.
+[[nodiscard]] std::string literal_key(const hcl::Pair& pair);
+
 /// Immutable, so units share it.
 struct ParsedFile {
   hcl::File file;
   Syntax syntax;
   Diagnostics problems;
+
+  /// Of a file with free names and constant values, as one object.
+  [[nodiscard]] Value constants(Diagnostics& diagnostics) const;
 };
 
 /// `name` is how messages show the file. `shape` may be null.
 [[nodiscard]] ParsedFile parse_settings(const std::string& path, const std::string& name,
                                         const Shape* shape);
-
-/// What can be told of a module from the text of its files.
-struct ModuleFacts {
-  std::set<std::string> outputs;
-  std::set<std::string> local_sources;  // Of its calls, as written.
-  std::set<std::string> secret_variables;
-  bool has_backend = false;
-  bool is_complete = true;  // False if a file cannot be parsed.
-
-  static ModuleFacts of(const std::string& name, std::string text);
-  void add(const ModuleFacts& more);
-};
 
 }  // namespace loam::stack

@@ -34,6 +34,13 @@ void read_registry_address(Source& source, const Options& options) {
   source.package.insert(0, host.empty() ? std::string(address::default_registry) : host);
 }
 
+/// The same subfolder of another package.
+Source replaced(const Source& source, const std::string& replacement, const Options& options) {
+  Source other = Source::parse(replacement, options.directory, options);
+  other.subfolder = clean_path(fmt::format("./{}/{}", other.subfolder, source.subfolder));
+  return other;
+}
+
 }  // namespace
 
 Source Source::parse(const std::string& text, const std::string& base, const Options& options) {
@@ -66,16 +73,14 @@ Source Source::of_unit(const Section& settings, const std::string& directory,
   }
   const Section& terraform = settings.only("terraform");
   if (terraform.text("source").empty()) return parse(".", directory, options);
-  Source source = parse(terraform.text("source"), directory, options);
-  std::string replacement = options.all ? options.source : "";
-  if (const auto mapped = options.source_map.find(source.identity);
-      replacement.empty() && mapped != options.source_map.end()) {
-    replacement = mapped->second;
-  }
-  if (replacement.empty()) return source;
-  Source other = parse(replacement, options.directory, options);
-  other.subfolder = clean_path(fmt::format("./{}/{}", other.subfolder, source.subfolder));
-  return other;
+  const Source source = parse(terraform.text("source"), directory, options);
+  return options.all && !options.source.empty() ? replaced(source, options.source, options)
+                                                : source.mapped(options);
+}
+
+Source Source::mapped(const Options& options) const {
+  const auto other = options.source_map.find(identity);
+  return other == options.source_map.end() ? *this : replaced(*this, other->second, options);
 }
 
 std::string Source::folder(Session& session, const Role& role, const Range& range,

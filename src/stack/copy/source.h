@@ -21,6 +21,9 @@ struct Source {
   static Source of_unit(const Section& settings, const std::string& directory,
                         const Options& options);
 
+  /// What `--source-map` makes of it.
+  [[nodiscard]] Source mapped(const Options& options) const;
+
   /// The package's folder, fetched if need be. Empty after an error, which points at `range`.
   [[nodiscard]] std::string folder(Session& session, const Role& role, const Range& range,
                                    Diagnostics& diagnostics) const;

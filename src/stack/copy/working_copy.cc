@@ -15,6 +15,8 @@ WorkingCopy WorkingCopy::locate(const Section& settings, const std::string& unit
 
 bool WorkingCopy::list(Session& session, const Section& settings, const std::string& unit_directory,
                        const Role& role, Diagnostics& diagnostics) {
+  files.clear();
+  removed.clear();
   const std::size_t errors = diagnostics.error_count();
   const Section& terraform = settings.only("terraform");
   const Source origin = Source::of_unit(settings, unit_directory, session.options());

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/strings.h"
+#include "project/concealment.h"
 #include "project/provisional.h"
 #include "render/changes.h"
 #include "render/comparison.h"
@@ -96,9 +97,11 @@ bool check_within_approval(const plan::Plan& approved, const plan::Plan& plan,
   }
   if (beyond.empty()) return true;
 
+  const plan::Plan before = project::concealed(approved).value_or(approved);
+  const plan::Plan now = project::concealed(plan).value_or(plan);
   render::Comparison comparison =
-      render::compare_plans(std::array{render::TitledPlan{.plan = &approved}},
-                            std::array{render::TitledPlan{.plan = &plan}});
+      render::compare_plans(std::array{render::TitledPlan{.plan = &before}},
+                            std::array{render::TitledPlan{.plan = &now}});
   std::erase_if(comparison.differences,
                 [&](const render::Difference& each) { return !beyond.contains(each.subject); });
   const std::string text = render::comparison_text(comparison, "approved", "now", {});

@@ -4,6 +4,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <string>
 
 #include "stack/run/host.h"
 #include "stack/tree/tree.h"
@@ -17,7 +19,8 @@ struct UnitState {
   std::mutex mutex;
   std::optional<Value> stored;  // The outputs in its state, once they have been read.
   Diagnostics stored_problems;
-  std::optional<Value> planned;  // The outputs that its plan in this run would give.
+  std::optional<Value> planned;          // The outputs that its plan in this run would give.
+  std::set<std::string> secret_outputs;  // Those that its plan computes from secret inputs.
   std::shared_ptr<const plan::Plan> approved;
 };
 

@@ -6,8 +6,7 @@
 
 #include "base/file.h"
 #include "base/strings.h"
-#include "stack/copy/working_copy.h"
-#include "stack/run/unit_run.h"
+#include "stack/run/stored_outputs.h"
 
 namespace loam::stack {
 namespace {
@@ -16,40 +15,11 @@ Value marked_output(const Value& value, bool is_sensitive) {
   return value.marked(is_sensitive ? Marks::sensitive : Marks::none);
 }
 
-/// Whether `remote_state` alone says where the state is, and how to read it.
-bool is_directly_readable(const Unit& unit) {
-  const Section& remote_state = unit.draft.merged.only("remote_state");
-  const Section& terraform = unit.draft.merged.only("terraform");
-  const auto has_a_say = [](const Section& block) {
-    if (!block.lists("commands", "init") && !block.lists("commands", "output")) return false;
-    const auto sets_backend = [](const std::string& word) {
-      return word.find("-backend") != std::string::npos;
-    };
-    return block.type == "before_hook" || block.has("env_vars") ||
-           std::ranges::any_of(block.texts("arguments"), sets_backend);
-  };
-  return remote_state.has("generate") && !remote_state.has("encryption") &&
-         !remote_state.is_on("disable_dependency_optimization") &&
-         remote_state.value("generate").get("if_exists").as_string() != "skip" &&
-         remote_state.as_value().is_wholly_known() && terraform.value("source").is_known() &&
-         std::ranges::none_of(terraform.sections, has_a_say);
-}
-
-/// Needs no source, no `init` and no provider. Nothing if it fails, as for an encrypted state.
-std::optional<Value> read_directly(Session& session, const Unit& unit) {
-  const Section& remote_state = unit.draft.merged.only("remote_state");
-  const backend::Site site = backend_site(
-      WorkingCopy::locate(unit.draft.merged, unit.directory, session.options()).directory,
-      session.environment(unit.role), session.cancellation());
-  const std::string type = remote_state.text("backend");
-  if (type == "remote") return std::nullopt;  // Its host has to be discovered.
-  Diagnostics problems;
-  const auto state =
-      backend::read_remote_state(site, type, object_of(backend_settings(remote_state)),
-                                 backend::current_workspace(site), problems);
-  if (state) return outputs_of(*state);
-  // A local state may yet have to be copied from the unit's folder.
-  return problems.has_errors() || type == "local" ? std::nullopt : std::optional(object_of({}));
+Value with_secrets(const Value& outputs, const std::set<std::string>& names) {
+  if (names.empty() || !outputs.is_known()) return outputs;
+  auto members = members_of(outputs);
+  for (auto& [name, member] : members) member = marked_output(member, names.contains(name));
+  return object_of(members);
 }
 
 Value without_values(const Value& mocks) {
@@ -148,10 +118,8 @@ DependencyOutputs dependency_outputs(RunContext& context, const Section& depende
   }
   UnitState& state = context.states.at(unit);
   const std::lock_guard lock(state.mutex);
-  if (!state.stored && is_directly_readable(*unit))
-    state.stored = read_directly(context.session, *unit);
   if (!state.stored)
-    state.stored = query_outputs(context, *unit, dependency.range, state.stored_problems);
+    state.stored = read_stored_outputs(context, *unit, dependency.range, state.stored_problems);
   diagnostics.append(state.stored_problems);
 
   const Value& stored = *state.stored;
@@ -177,7 +145,8 @@ DependencyOutputs dependency_outputs(RunContext& context, const Section& depende
     truth = with_mocked_keys(stored, mocks, strategy == "deep_map_only");
   }
   const Value known_before = stored.size() == 0 ? truth : fill_unknowns(truth, stored);
-  return {truth, fill_unknowns(known_before, mocks), truth != stored};
+  return {with_secrets(truth, state.secret_outputs),
+          with_secrets(fill_unknowns(known_before, mocks), state.secret_outputs), truth != stored};
 }
 
 }  // namespace loam::stack

@@ -10,7 +10,7 @@
 
 #include "base/strings.h"
 #include "base/thread.h"
-#include "stack/views.h"
+#include "stack/views/views.h"
 
 namespace loam::stack {
 namespace {

@@ -62,6 +62,7 @@ void make_known(Section& section, const Section* other, const std::string& prefi
             .fix("Apply the dependency first, or give that output in its block's mock_outputs.");
       }
     }
+    settled.secrets.add(setting.value);
     setting.value = setting.value.deep_unmarked();
   }
   for (Section& inner : section.sections) {
@@ -75,15 +76,18 @@ void make_known(Section& section, const Section* other, const std::string& prefi
 std::optional<Settled> settle_unit(RunContext& context, const Unit& unit,
                                    const CommandLine& command, Diagnostics& diagnostics) {
   Settled settled;
+  std::vector<Value> used_outputs;
   const auto truth = [&](const Section& dependency, Diagnostics& problems) {
     const DependencyOutputs outputs = dependency_outputs(context, dependency, command, problems);
     settled.is_provisional = settled.is_provisional || outputs.is_provisional;
+    used_outputs.push_back(outputs.stand_in);
     if (outputs.is_mocked) settled.stand_ins.push_back(dependency.title());
     return outputs.truth;
   };
   settled.settings = read_with(context, unit, truth, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
   drop_unused(settled.settings, command);
+  settled.marked_inputs = settled.settings.value("inputs");
 
   std::optional<Section> estimate;
   if (settled.is_provisional && !settled.settings.as_value().is_wholly_known()) {
@@ -92,6 +96,8 @@ std::optional<Settled> settle_unit(RunContext& context, const Unit& unit,
       return dependency_outputs(context, dependency, command, problems).stand_in;
     };
     estimate = read_with(context, unit, stand_in, only_an_estimate);
+    settled.secrets.add(estimate->value("inputs"));
+    settled.marked_inputs = fill_unknowns(settled.marked_inputs, estimate->value("inputs"));
     settled.stand_in_inputs = members_of(estimate->value("inputs").deep_unmarked());
   }
   if (!settled.settings.value("inputs").is_known() && command.name() != "plan" &&
@@ -100,6 +106,8 @@ std::optional<Settled> settle_unit(RunContext& context, const Unit& unit,
   }
   make_known(settled.settings, estimate ? &*estimate : nullptr, "", settled, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
+  // A setting such as a generated file may hold a secret among other text.
+  if (!settled.secrets.empty()) settled.secrets.add(Value::tuple(std::move(used_outputs)));
   return settled;
 }
 

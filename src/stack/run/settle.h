@@ -15,6 +15,8 @@ struct Settled {
   std::map<std::string, Value> stand_in_inputs;  // For those, if an unknown will not do.
   std::vector<std::string> stand_ins;            // What has been given one, in words.
   bool is_provisional = false;
+  Value marked_inputs;
+  project::SecretTexts secrets;  // In any setting.
 };
 
 /// Nothing after an error.

@@ -21,16 +21,18 @@ std::string uncoloured(std::string_view text) {
 }  // namespace
 
 render::Streams Transcript::streams() {
-  return {target_.out, [this](std::string_view text) {
+  return {[this](std::string_view text) { target_.out(secrets_.masked(text)); },
+          [this](std::string_view text) {
             const std::lock_guard lock(mutex_);
             errors_ += text;
-            target_.err(text);
+            target_.err(secrets_.masked(text));
           }};
 }
 
 bool Transcript::report(Diagnostics diagnostics) {
   const bool is_sound = !diagnostics.has_errors();
-  render::print_diagnostics(std::move(diagnostics), view_, {target_.err, streams().err});
+  const auto warn = [this](std::string_view text) { target_.err(secrets_.masked(text)); };
+  render::print_diagnostics(std::move(diagnostics), view_, {warn, streams().err});
   return is_sound;
 }
 

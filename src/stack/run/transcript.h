@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/diagnostic.h"
+#include "project/secret_texts.h"
 #include "render/options.h"
 
 namespace loam::stack {
@@ -16,10 +17,14 @@ class Transcript {
   Transcript(render::Streams streams, const render::Options& view)
       : target_(std::move(streams)), view_(view) {}
 
+  /// Masks these from now on. Call it before any other thread prints.
+  void conceal(project::SecretTexts secrets) { secrets_ = std::move(secrets); }
+
   [[nodiscard]] render::Streams streams();
+  [[nodiscard]] const render::Streams& unmasked() const { return target_; }
   /// Prints on standard error. Gives whether there was no error.
   bool report(Diagnostics diagnostics);
-  void say(const std::string& line) const { target_.err(line + "\n"); }
+  void say(const std::string& line) const { target_.err(secrets_.masked(line) + "\n"); }
 
   /// Whether the errors so far match a regular expression, as printed or with their lines joined.
   [[nodiscard]] bool matches(std::string_view pattern) const;
@@ -28,6 +33,7 @@ class Transcript {
  private:
   render::Streams target_;
   render::Options view_;
+  project::SecretTexts secrets_;
   mutable std::mutex mutex_;  // Guards `errors_`.
   std::string errors_;
 };

@@ -6,13 +6,15 @@
 
 #include "base/file.h"
 #include "base/strings.h"
+#include "project/concealment.h"
 #include "project/provisional.h"
 #include "project/saved_plan.h"
 #include "render/plan.h"
+#include "stack/run/error_rules.h"
 #include "stack/run/outputs.h"
 #include "stack/run/planner.h"
+#include "stack/run/secret_flow.h"
 #include "stack/run/workbench.h"
-#include "value/json_codec.h"
 
 namespace loam::stack {
 namespace {
@@ -23,16 +25,13 @@ bool has_managed_objects(const state::State& state) {
   });
 }
 
-/// A pattern that starts with `!` vetoes the others.
-bool is_matched(const std::vector<std::string>& patterns, const Transcript& transcript) {
-  bool is_match = false;
-  for (const std::string& pattern : patterns) {
-    const bool is_veto = pattern.starts_with('!');
-    if (!transcript.matches(std::string_view(pattern).substr(is_veto ? 1 : 0))) continue;
-    if (is_veto) return false;
-    is_match = true;
-  }
-  return is_match;
+/// Shares the modules, and outlives the project that loaded them.
+std::unique_ptr<config::Config> copy_of(const config::Config& place, const config::Config* parent) {
+  auto copy = std::make_unique<config::Config>(config::Config{
+      .path = place.path, .parent = parent, .call = place.call, .module = place.module});
+  for (const auto& [name, child] : place.children)
+    copy->children[name] = copy_of(*child, copy.get());
+  return copy;
 }
 
 class UnitRun {
@@ -51,15 +50,12 @@ class UnitRun {
     result_.status = guarded([&] { return settle() ? run_with_retries() : 1; });
     if (command_.name() != "plan") state_.stored.reset();
     result_.unit = &unit_;
-    result_.outcome = has_failed(result_.status) ? Outcome::failed : Outcome::succeeded;
+    result_.outcome =
+        is_success(command_.name(), result_.status) ? Outcome::succeeded : Outcome::failed;
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool has_failed(int status) const {
-    return status != 0 && (status != 2 || command_.name() != "plan");
-  }
-
   int guarded(const std::function<int()>& work) {
     try {
       return work();
@@ -76,6 +72,7 @@ class UnitRun {
     Diagnostics problems;
     if (auto settled = settle_unit(context_, unit_, command_, problems))
       settled_ = *std::move(settled);
+    if (!command_.is_on("show-sensitive")) transcript_.conceal(settled_.secrets);
     if (command_.is_apply() && command_.is_destroy()) check_may_destroy(problems);
     return transcript_.report(std::move(problems));
   }
@@ -89,41 +86,15 @@ class UnitRun {
   }
 
   int run_with_retries() {
-    const Section& rules = settled_.settings.only("errors");
-    for (std::int64_t attempts = 1;; ++attempts) {
-      transcript_.forget_errors();
-      const int status = guarded([&] { return attempt(); });
-      if (!has_failed(status) || context_.session.cancellation().requested()) return status;
-      for (const Section* rule : rules.all("ignore")) {
-        if (is_matched(rule->texts("ignorable_errors"), transcript_)) return ignore_error(*rule);
-      }
-      const std::vector<const Section*> retries = rules.all("retry");
-      const auto retry = std::ranges::find_if(retries, [&](const Section* rule) {
-        return is_matched(rule->texts("retryable_errors"), transcript_);
-      });
-      if (!options_.auto_retry || retry == retries.end() ||
-          attempts >= (*retry)->count("max_attempts"))
-        return status;
-      const std::int64_t seconds =
-          std::clamp<std::int64_t>((*retry)->count("sleep_interval_sec"), 0, 86'400);
-      transcript_.say(fmt::format("Trying again in {} s, by the retry block {}.", seconds,
-                                  quote((*retry)->label)));
-      if (!context_.session.cancellation().sleep_for(std::chrono::seconds(seconds))) return status;
+    const ErrorRules rules{settled_.settings.only("errors"), unit_.directory, options_.auto_retry};
+    const ErrorRules::Result ending =
+        rules.run(command_, transcript_, context_.session.cancellation(),
+                  [&] { return guarded([&] { return attempt(); }); });
+    if (ending.is_ignored) {
+      result_.note = "an error was ignored";
+      result_.counts.reset();
     }
-  }
-
-  int ignore_error(const Section& rule) {
-    transcript_.say(fmt::format("The ignore block {} passes over this error. {}", quote(rule.label),
-                                rule.text("message")));
-    if (const Value signals = rule.value("signals"); signals.size() != 0) {
-      replace_file(resolve_path(unit_.directory, "error-signals.json"),
-                   JsonWriter(JsonWriter::Style::indented)
-                       .raw(value_to_json(signals, signals.type()))
-                       .take());
-    }
-    result_.note = "an error was ignored";
-    result_.counts.reset();
-    return 0;
+    return ending.status;
   }
 
   /// `DIRECTORY/UNIT/NAME`, with its folder made.
@@ -152,6 +123,8 @@ class UnitRun {
       return 1;
     Job job = bench.job_for(full_command());
     job.is_foreground = !options_.all;
+    if (command_.asks_for_values() || settled_.secrets.empty())
+      job.streams.out = job.is_foreground ? nullptr : transcript_.unmasked().out;
     job.make_plan = [this](const project::Run& run, engine::PlanOptions options,
                            Diagnostics& diagnostics) {
       return make_plan(run, std::move(options), diagnostics);
@@ -173,7 +146,7 @@ class UnitRun {
     if (!saved || saved->errored) return true;
     Diagnostics problems;
     if (saved->mode == plan::Mode::destroy) check_may_destroy(problems);
-    note_counts(*saved);
+    take_note(*saved);
     if (project::is_provisional(*saved)) {
       const Value inputs = settled_.settings.value("inputs");
       for (const auto& [variable, value] : saved->variables) {
@@ -187,9 +160,17 @@ class UnitRun {
     return transcript_.report(std::move(problems));
   }
 
-  void note_counts(const plan::Plan& plan) {
+  void take_note(const plan::Plan& plan) {
     result_.counts = render::Counts::of(plan);
     result_.has_changes = plan.can_apply();
+    state_.secret_outputs = project::concealed_outputs(plan);
+  }
+
+  void keep(const plan::Plan& plan, const config::Config& root) {
+    result_.plan = std::make_shared<plan::Plan>(plan);
+    std::optional<plan::Plan> shown = project::concealed(plan, settled_.secrets);
+    result_.shown_plan = shown ? std::make_shared<plan::Plan>(*std::move(shown)) : result_.plan;
+    result_.modules = copy_of(root, nullptr);
   }
 
   std::optional<plan::Plan> make_plan(const project::Run& run, engine::PlanOptions options,
@@ -204,13 +185,14 @@ class UnitRun {
     }
     if (state_.approved) repeat_options(*state_.approved, options);
     std::optional<plan::Plan> plan = plan_unit(run, std::move(options), settled_, diagnostics);
+    if (plan) note_secret_flow(settled_.marked_inputs, run.context.config, *plan);
     if (!plan || plan->errored) return plan;
     plan->errored = state_.approved && !check_within_approval(*state_.approved, *plan, diagnostics);
-    note_counts(*plan);
+    take_note(*plan);
     if (command_.is_apply()) return plan;
 
     if (project::has_stand_ins(*plan)) result_.note = "with mock outputs";
-    if (keep_plan_) result_.plan = std::make_shared<plan::Plan>(*plan);
+    if (keep_plan_) keep(*plan, run.context.config);
     if (!options_.json_plan_directory.empty()) {
       replace_file(file_below(options_.json_plan_directory, "tfplan.json"),
                    render::plan_json(*plan, run.context.config), 0600);
@@ -231,50 +213,11 @@ class UnitRun {
   UnitResult result_;
 };
 
-/// From what `output -json` prints.
-std::optional<Value> outputs_from_json(std::string_view text) {
-  const auto document = JsonDocument::parse(text);
-  if (!document) return std::nullopt;
-  std::map<std::string, Value> outputs;
-  for (const Json& output : document->root().children()) {
-    const Expected<Type> type = type_from_json(output["type"]);
-    const ValueResult value = value_from_json(output["value"], type ? *type : Type());
-    if (!value) return std::nullopt;
-    outputs[std::string(output.key())] =
-        value->marked(output["sensitive"].is_true() ? Marks::sensitive : Marks::none);
-  }
-  return object_of(outputs);
-}
-
 }  // namespace
 
 UnitResult run_unit(RunContext& context, const Unit& unit, const CommandLine& command,
                     bool keep_plan) {
   return UnitRun(context, unit, command, keep_plan).run();
-}
-
-Value query_outputs(RunContext& context, const Unit& unit, const Range& range,
-                    Diagnostics& diagnostics) {
-  const CommandLine command{{"output", "-json"}};
-  const render::Streams shown = context.host.streams(unit.name);
-  Transcript transcript({shown.err, shown.err}, context.host.view_options());
-  Diagnostics problems;
-  const std::optional<Settled> settled = settle_unit(context, unit, command, problems);
-  if (transcript.report(std::move(problems)) && settled) {
-    Workbench bench(context, unit, settled->settings, command, transcript);
-    std::string printed;
-    if (bench.prepare() == 0) {
-      Job job = bench.job_for(command);
-      job.streams.out = [&](std::string_view text) { printed += text; };
-      if (context.host.run(job) != 0) printed.clear();
-    }
-    if (std::optional<Value> outputs = outputs_from_json(printed)) return *std::move(outputs);
-  }
-  diagnostics.error("dependency-unreadable"_code, "Cannot read a dependency's outputs")
-      .at(range)
-      .because(fmt::format("Reading the state of {} failed, as shown above.", quote(unit.name)))
-      .fix("Mend that unit until \"loam output\" works in its folder.");
-  return Value::unknown();
 }
 
 }  // namespace loam::stack

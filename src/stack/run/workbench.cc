@@ -27,10 +27,6 @@ std::string variable_text(const Value& value) {
   return replace_all(replace_all(value_to_json(value, value.type()), "${", "$${"), "%{", "%%{");
 }
 
-bool is_done(int status, const std::string& command) {
-  return status == 0 || (status == 2 && command == "plan");
-}
-
 bool runs_before_the_copy_exists(std::string_view command) {
   return command == "init-from-module" || command.ends_with("read-config");
 }
@@ -150,8 +146,8 @@ int Workbench::between_hooks(const std::string& command, const std::function<int
   const bool may_start =
       run_hooks("before_hook", command, false) && !context_.session.cancellation().requested();
   int status = may_start ? work() : 1;
-  if (!run_hooks("after_hook", command, !is_done(status, command))) status = 1;
-  if (!is_done(status, command)) run_hooks("error_hook", command, true);
+  if (!run_hooks("after_hook", command, !is_success(command, status))) status = 1;
+  if (!is_success(command, status)) run_hooks("error_hook", command, true);
   return status;
 }
 
@@ -212,11 +208,14 @@ void Workbench::keep_lock_file() const {
 }
 
 int Workbench::prepare() {
-  const bool is_new_source = Manifest::read(copy_.directory).source != copy_.source;
-  if ((is_new_source ? between_hooks("init-from-module", [&] { return fill_copy(); })
-                     : fill_copy()) != 0 ||
-      !bootstrap())
+  if (Manifest::read(copy_.directory).source != copy_.source) {
+    if (between_hooks("init-from-module", [&] { return fill_copy(); }) != 0) return 1;
+    // A hook may have put files into the unit's folder.
+    if (!terraform_.all("after_hook").empty() && fill_copy() != 0) return 1;
+  } else if (fill_copy() != 0) {
     return 1;
+  }
+  if (!bootstrap()) return 1;
 
   const std::string name = command_.name();
   if (!context_.session.options().auto_init || name == "init" || name == "fmt" || name == "version")

@@ -38,10 +38,16 @@ bool is_left_by_runs(const std::string& path) {
          path.ends_with(lockfile::file_name);
 }
 
+std::string default_branch(const Options& options) {
+  const ProcessResult setting = run_process(
+      {{"git", "config", "init.defaultBranch"}, options.directory, options.environment});
+  return trim(setting.output).empty() ? "main" : std::string(trim(setting.output));
+}
+
 Paths changed_files(const std::string& from, const std::string& to, const Options& options) {
   const std::string root = repository_root(options.directory);
   if (root.empty()) throw std::runtime_error("this folder is not in a Git repository");
-  if (from.empty() || from.starts_with('-') || to.starts_with('-'))
+  if (from.starts_with('-') || to.starts_with('-'))
     throw std::runtime_error("that is no name of a commit");
   std::vector<std::string> diff{"diff", "--name-only", "--no-renames", "-z", "--merge-base", from};
   if (!to.empty()) diff.push_back(to);
@@ -98,11 +104,13 @@ Paths ingredients_of(const Unit& unit, Session& session) {
 std::set<Unit*> changed_units(const std::vector<Unit*>& units, const std::string& from,
                               const std::string& to, Session& session, Diagnostics& diagnostics) {
   Paths files;
+  std::string base = from;
   try {
-    files = changed_files(from, to, session.options());
+    if (base.empty()) base = default_branch(session.options());
+    files = changed_files(base, to, session.options());
   } catch (const std::runtime_error& failure) {
     diagnostics.error("unknown-change"_code, "Cannot tell what has changed")
-        .because(fmt::format("Comparing with {} failed: {}", quote(from), failure.what()))
+        .because(fmt::format("Comparing with {} failed: {}", quote(base), failure.what()))
         .fix(
             "Name a commit that this clone has. A shallow clone may need \"git fetch "
             "--unshallow\".");

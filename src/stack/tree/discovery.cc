@@ -89,7 +89,8 @@ class Discovery {
   /// Adds a local source to `origins`.
   bool copy_member(const Section& member, const std::string& directory, const std::string& target,
                    Origins& origins) {
-    const Source source = Source::parse(member.text("source"), directory, session_.options());
+    const Source source = Source::parse(member.text("source"), directory, session_.options())
+                              .mapped(session_.options());
     const std::string package =
         source.folder(session_, session_.options().role, member.range_of("source"), diagnostics_);
     if (package.empty()) return false;

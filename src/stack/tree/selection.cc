@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "base/file.h"
 #include "base/strings.h"
@@ -19,18 +23,29 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-/// All that can be reached by one or more steps.
-UnitSet reachable(const UnitSet& starts, std::vector<Unit*> Unit::* steps) {
+constexpr std::size_t any_depth = SIZE_MAX;
+
+/// All that can be reached by at least one step, and at most `depth`.
+UnitSet reachable(const UnitSet& starts, std::vector<Unit*> Unit::* steps,
+                  std::size_t depth = any_depth) {
   UnitSet reached;
-  std::vector<Unit*> pending(starts.begin(), starts.end());
-  while (!pending.empty()) {
-    const Unit* unit = pending.back();
-    pending.pop_back();
-    for (Unit* next : unit->*steps) {
-      if (reached.insert(next).second) pending.push_back(next);
+  for (std::vector<Unit*> edge(starts.begin(), starts.end()); depth != 0 && !edge.empty();
+       --depth) {
+    for (const Unit* unit : std::exchange(edge, {})) {
+      for (Unit* next : unit->*steps) {
+        if (reached.insert(next).second) edge.push_back(next);
+      }
     }
   }
   return reached;
+}
+
+/// Of the digits beside `...`, which may be none. Nothing if it is other text.
+std::optional<std::size_t> depth_from(std::string_view digits) {
+  std::size_t depth = any_depth;
+  const char* end = digits.data() + digits.size();
+  return std::from_chars(digits.data(), end, depth).ptr == end ? std::optional(depth)
+                                                               : std::nullopt;
 }
 
 /// Terragrunt's language of `--filter`.
@@ -64,16 +79,24 @@ class Filters {
   }
 
  private:
-  /// `...X` adds the dependents of X, `X...` its dependencies, and `^` leaves X itself out.
+  /// `...X` adds the dependents of X, `X...` its dependencies, and `^` leaves X itself out. A
+  /// number on the outside of the dots limits the steps.
   UnitSet with_neighbours(std::string_view term) {
-    const bool with_dependents = take_prefix(term, "...");
+    constexpr std::string_view dots = "...";
+    std::optional<std::size_t> up;
+    std::optional<std::size_t> down;
+    if (const std::size_t at = term.find(dots);
+        at != std::string_view::npos && term.size() > at + dots.size())
+      up = depth_from(term.substr(0, at));
+    if (up) term.remove_prefix(term.find(dots) + dots.size());
+    if (const std::size_t at = term.rfind(dots); at != std::string_view::npos)
+      down = depth_from(term.substr(at + dots.size()));
+    if (down) term = term.substr(0, term.rfind(dots));
     const bool without_itself = take_prefix(term, "^");
-    const bool with_dependencies = term.ends_with("...");
-    if (with_dependencies) term.remove_suffix(3);
     const UnitSet targets = matching(term);
     UnitSet found = without_itself ? UnitSet() : targets;
-    if (with_dependents) found.merge(reachable(targets, &Unit::dependents));
-    if (with_dependencies) found.merge(reachable(targets, &Unit::dependencies));
+    found.merge(reachable(targets, &Unit::dependents, up.value_or(0)));
+    found.merge(reachable(targets, &Unit::dependencies, down.value_or(0)));
     return found;
   }
 
@@ -115,7 +138,8 @@ class Filters {
       return where(
           [&](const Unit& unit) { return std::ranges::any_of(unit.draft.files_read, is_meant); });
     }
-    if (key == "type" && value == "unit") return where([](const Unit&) { return true; });
+    if (key == "type" && (value == "unit" || value == "stack"))  // Only units ever run.
+      return where([&](const Unit&) { return value == "unit"; });
     if (key == "external" && (value == "true" || value == "false")) {
       UnitSet found(units_.begin(), units_.end());
       std::erase_if(found,
@@ -127,7 +151,7 @@ class Filters {
             fmt::format("Loam cannot select units by {}.", quote(fmt::format("{}={}", key, value))))
         .fix(
             "Give a name, a ./path, [REF], or one of name=, path=, source=, reading=, external= "
-            "and type=unit.");
+            "and type=.");
     return {};
   }
 
@@ -155,11 +179,16 @@ UnitSet filtered_units(const std::vector<Unit*>& units, Session& session,
   }
   if (!has_choice) chosen = filters.where([](const Unit&) { return true; });
   std::erase_if(chosen, [&](Unit* unit) { return removed.contains(unit); });
-  if (options.changed_since.empty()) return chosen;
-
-  UnitSet affected = changed_units(units, options.changed_since, "", session, diagnostics);
-  affected.merge(reachable(affected, &Unit::dependents));
-  std::erase_if(chosen, [&](Unit* unit) { return !affected.contains(unit); });
+  const auto keep_with_dependents = [&](UnitSet kept) {
+    kept.merge(reachable(kept, &Unit::dependents));
+    std::erase_if(chosen, [&](Unit* unit) { return !kept.contains(unit); });
+  };
+  if (!options.changed_since.empty())
+    keep_with_dependents(changed_units(units, options.changed_since, "", session, diagnostics));
+  if (!options.dependents_of.empty()) {
+    keep_with_dependents(
+        filters.where([&](const Unit& unit) { return unit.directory == options.dependents_of; }));
+  }
   return chosen;
 }
 

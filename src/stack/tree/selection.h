@@ -12,7 +12,7 @@ namespace loam::stack {
 void select_units(const std::vector<Unit*>& units, Session& session, Diagnostics& diagnostics);
 
 /// The units that a change in Git touches, without their dependents. The change runs from where
-/// `to` left `from`; an empty `to` is the work tree.
+/// `to` left `from`; an empty `from` is the default branch, and an empty `to` is the work tree.
 [[nodiscard]] std::set<Unit*> changed_units(const std::vector<Unit*>& units,
                                             const std::string& from, const std::string& to,
                                             Session& session, Diagnostics& diagnostics);
