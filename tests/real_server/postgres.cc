@@ -26,8 +26,8 @@ std::unique_ptr<Postgres> Postgres::start() {
   return postgres;
 }
 
-std::string Postgres::url(const std::string& database, const std::string& login) const {
-  return "postgres://" + login + "@127.0.0.1:" + port_ + "/" + database + "?sslmode=disable";
+std::string Postgres::url(const std::string& login) const {
+  return "postgres://" + login + "@127.0.0.1:" + port_ + "/postgres?sslmode=disable";
 }
 
 std::vector<std::vector<std::string>> Postgres::sql(const std::string& statement) const {

@@ -14,9 +14,7 @@ class Postgres {
   /// Null if it is not installed.
   [[nodiscard]] static std::unique_ptr<Postgres> start();
 
-  [[nodiscard]] const std::string& port() const { return port_; }
-  [[nodiscard]] std::string url(const std::string& database = "postgres",
-                                const std::string& login = "admin:p@ss") const;
+  [[nodiscard]] std::string url(const std::string& login = "admin:p@ss") const;
   std::vector<std::vector<std::string>> sql(const std::string& statement) const;
 
  private:

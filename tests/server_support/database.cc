@@ -17,8 +17,8 @@ void DatabaseTest::SetUp() {
     GTEST_SKIP() << "PostgreSQL is not installed; see tools/install-test-servers";
   }
   const std::string name = "test_" + to_hex(random_bytes(8));
-  postgres->sql("CREATE DATABASE " + name);
-  store_options.database = postgres->url(name);
+  postgres->sql("CREATE SCHEMA " + name);
+  store_options.database = postgres->url() + "&search_path=" + name;
 }
 
 std::string engine_name(const testing::TestParamInfo<Engine>& info) {

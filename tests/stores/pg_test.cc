@@ -42,9 +42,7 @@ class PgTest : public SiteTest {
     if (!server) GTEST_SKIP() << "PostgreSQL is not installed; see tools/install-test-servers";
   }
 
-  static std::string address(const std::string& login = "admin:p@ss") {
-    return server->url("postgres", login);
-  }
+  static std::string address(const std::string& login = "admin:p@ss") { return server->url(login); }
   static std::string settings(const std::string& schema, const std::string& login = "admin:p@ss") {
     return "conn_str = \"" + address(login) + "\"\nschema_name = \"" + schema + "\"\n";
   }
