@@ -72,6 +72,10 @@ std::string take_command_name(Words& words) {
 }
 
 void report_unknown_command(const std::string& name, Diagnostics& diagnostics) {
+  const std::string_view advice = name == "env" ? "Use \"loam workspace\", which took its place."
+                                  : name.ends_with("autocomplete")
+                                      ? "For completion in a shell, see \"loam completion -help\"."
+                                      : "Run \"loam -help\" for the list of commands.";
   Words known;
   for (const CommandEntry& entry : command_table()) {
     known.emplace_back(entry.name);
@@ -79,7 +83,7 @@ void report_unknown_command(const std::string& name, Diagnostics& diagnostics) {
   }
   diagnostics.error("unknown-command"_code, "Unknown command")
       .because(fmt::format("Loam has no command {}.", quote(name)))
-      .fix(did_you_mean(name, known, "Run \"loam -help\" for the list of commands."));
+      .fix(did_you_mean(name, known, advice));
 }
 
 /// `TF_CLI_ARGS_name`, then `TF_CLI_ARGS`, go before what was typed, which therefore wins.
@@ -94,6 +98,22 @@ void add_environment_words(Invocation& invocation, const std::string& name, Word
         .because("It ends inside quotes or after a backslash.")
         .fix("Quote its arguments as a shell would.");
   }
+}
+
+/// For a command that takes none: the flag that an operand was probably meant for.
+std::string stray_operand_fix(const Command& command, const std::string& operand) {
+  const auto has_flag = [&](std::string_view name) {
+    return std::ranges::count(command.flags, name, &Flag::name) != 0;
+  };
+  if (has_flag("var-file") && (operand.ends_with(".tfvars") || operand.ends_with(".tfvars.json"))) {
+    return "To read variables from it, write -var-file= before it.";
+  }
+  if (has_flag("var") && operand.find('=') != std::string::npos) {
+    return "To set a variable, write -var before it.";
+  }
+  if (has_flag("out") && operand.ends_with("plan"))
+    return "To save the plan, write -out= before it.";
+  return "To work in another folder, put -chdir=DIR before the command.";
 }
 
 void check_operands(const std::string& name, const Command& command, const Words& operands,
@@ -111,9 +131,8 @@ void check_operands(const std::string& name, const Command& command, const Words
         .because(is_flag ? fmt::format("{} comes after an argument, where options have ended.",
                                        quote(split(extra, '=').front()))
                          : fmt::format("There is no place for {}.", quote(extra)))
-        .fix(command.max_operands == 0 && !is_flag
-                 ? "To work in another folder, put -chdir=DIR before the command."
-                 : std::string(trim(usage)));
+        .fix(command.max_operands == 0 && !is_flag ? stray_operand_fix(command, extra)
+                                                   : std::string(trim(usage)));
   }
 }
 
@@ -153,6 +172,10 @@ int route(Invocation& invocation, Words words) {
   }
   take_global_options(invocation, words);
   if (invocation.failed()) return 1;
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("-help");
+  }
   const std::string name = take_command_name(words);
   if (const CommandEntry* entry = find_command(name)) {
     return run_command(invocation, *entry, std::move(words));
@@ -164,6 +187,10 @@ int route(Invocation& invocation, Words words) {
   if (std::ranges::any_of(words, is_help_word)) {
     invocation.terminal.out(overview_help(name));
     return 0;
+  }
+  if (name.empty() && !words.empty() && words.front() != "-no-color") {
+    report_unknown_command(words.front(), invocation.diagnostics);
+    return 1;
   }
   invocation.terminal.err(overview_help(name));
   return name.empty() ? status_no_command : 1;

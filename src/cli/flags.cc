@@ -91,7 +91,9 @@ void report_unknown_flag(const Flags& flags, std::string_view name, Diagnostics&
   const std::string given = fmt::format("-{}", name);
   diagnostics.error("unknown-flag"_code, std::string(flag_failure))
       .because(fmt::format("This command has no flag {}.", quote(given)))
-      .fix(did_you_mean(given, names, "Add -help to list the flags that it has."));
+      .fix(name == "chdir"
+               ? "Put -chdir=DIR before the command."
+               : did_you_mean(given, names, "Add -help to list the flags that it has."));
 }
 
 /// What the value should have been, or nothing if it is fine.

@@ -93,6 +93,9 @@ std::string enclosing_block(const SourceFile& source, std::uint32_t offset) {
   bool in_argument = false;
   std::size_t depth = 0;
   for (const Token& token : scan(text)) {
+    // Only a brace opens a block. Other brackets are those of an address or an expression.
+    if (depth == 0 && opens_bracket(token.kind) && token.kind != TokenKind::open_brace)
+      in_argument = true;
     if (opens_bracket(token.kind)) ++depth;
     if (depth != 0) {
       if (closes_bracket(token.kind)) --depth;

@@ -51,7 +51,9 @@ void report_character(char32_t character, const Range& range, SlipCounts& seen,
                      "Put each argument on its own line, and commas between items.");
     default:
       if (std::string cause = explain_lookalike(character); !cause.empty()) {
-        return invalid(std::move(cause), "Type it again in a plain text editor.");
+        return invalid(std::move(cause), character == '\r'
+                                             ? "Save the file with LF or CRLF line ends."
+                                             : "Type it again in a plain text editor.");
       }
       return invalid(fmt::format("The character U+{:04X} has no meaning here.",
                                  static_cast<std::uint32_t>(character)),
