@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/strings.h"
 
@@ -74,7 +75,7 @@ CommandLine CommandLine::with(const std::vector<std::string>& flags) const {
 
 CommandLine CommandLine::preview() const {
   CommandLine plan = name() == "destroy" ? with({"-destroy"}) : *this;
-  plan.words.front() = "plan";
+  plan.previews = std::exchange(plan.words.front(), "plan");
   std::erase_if(plan.words,
                 [](const std::string& word) { return flag_name(word) == "auto-approve"; });
   return plan;

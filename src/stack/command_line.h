@@ -10,6 +10,7 @@ namespace loam::stack {
 /// A command for the engine, as typed: `plan -out=tfplan`, `state list`.
 struct CommandLine {
   std::vector<std::string> words;
+  std::string previews;  // For the result of `preview`: the name of the command that it shows.
 
   /// The first word, by which hooks and other blocks name commands. Empty if there is none.
   [[nodiscard]] std::string name() const { return words.empty() ? "" : words.front(); }

@@ -114,9 +114,8 @@ std::string Session::output_of(const Program& program) {
       output += text;
       if (!program.quiet) tell_(text);
     };
-    const ExitStatus status =
-        run_program({program.command, program.directory, environment(program.role)}, {keep, tell},
-                    cancellation_);
+    const ExitStatus status = run_program(
+        {program.command, program.directory, options_.environment}, {keep, tell}, cancellation_);
     if (status.succeeded()) return output;
     throw std::runtime_error(fmt::format(
         "{} ended with {}", program.secrets.masked(quote(program.command.front())), status.text()));
@@ -124,7 +123,6 @@ std::string Session::output_of(const Program& program) {
   if (program.reuse == Program::Reuse::never) return run();
   std::vector<std::string> key = program.command;
   key.push_back(program.reuse == Program::Reuse::everywhere ? "" : program.directory);
-  key.push_back(program.role.key());
   return caches_->program_outputs.get(join(key, std::string(1, '\0')), run);
 }
 

@@ -49,12 +49,11 @@ class Session {
     enum class Reuse : std::uint8_t { never, in_directory, everywhere };
     std::vector<std::string> command;
     std::string directory;
-    Role role;
     Reuse reuse = Reuse::in_directory;
     bool quiet = false;
     project::SecretTexts secrets;  // Among its arguments.
   };
-  /// What it prints. Throws if it fails.
+  /// What it prints. As with Terragrunt, it runs under no role. Throws if it fails.
   [[nodiscard]] std::string output_of(const Program& program);
 
   /// The folder that holds a remote package, which is not to be written to. Only one from a

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <utility>
@@ -109,19 +110,32 @@ class Aws : public testing::Test {
 };
 
 TEST_F(Aws, ARoleServesOnlyItsOwnUnit) {
-  const std::string account = "locals { id = get_aws_account_id() }\ninputs = { id = local.id }\n";
-  folder.write("a/terragrunt.hcl", account + "iam_role = \"arn:aws:iam::123456789012:role/red\"");
-  folder.write("b/terragrunt.hcl", account);
-  Session session({.directory = folder.path(), .environment = environment, .all = true},
-                  cancellation, [](std::string_view) {});
-  const Tree tree(session, diagnostics);
-  ASSERT_EQ(test::codes(diagnostics), test::Codes{});
-  for (const Unit* unit : tree.order()) {
-    const std::string expected = unit->name == "a" ? "red" : "base";
-    EXPECT_EQ(unit->draft.merged.value("inputs").get("id").as_string(), expected);
-    EXPECT_EQ(session.environment(unit->role).get("AWS_ACCESS_KEY_ID"), expected);
-  }
-  EXPECT_EQ(tree.order().size(), 2U);
+  const std::string include = "include { path = \"../root.hcl\" }\n";
+  const std::string account = "locals { id = get_aws_account_id() }\ninputs = { own = local.id }\n";
+  folder.write("root.hcl", "locals { id = get_aws_account_id() }\ninputs = { root = local.id }");
+  folder.write("a/terragrunt.hcl",
+               include + account + "iam_role = \"arn:aws:iam::123456789012:role/red\"");
+  folder.write("b/terragrunt.hcl", include + account);
+  folder.write(".aws/credentials",
+               "[default]\naws_access_key_id = base\naws_secret_access_key = s\n");
+  const auto seen = [&] {
+    Session session({.directory = folder.path(), .environment = environment, .all = true},
+                    cancellation, [](std::string_view) {});
+    const Tree tree(session, diagnostics);
+    std::string text;
+    for (const Unit* unit : tree.order()) {
+      const Value inputs = unit->draft.merged.value("inputs");
+      text += fmt::format("{}: own {}, root {}, runs as {}. ", unit->name,
+                          inputs.get("own").as_string(), inputs.get("root").as_string(),
+                          session.environment(unit->role).get("AWS_ACCESS_KEY_ID"));
+    }
+    return text;
+  };
+  EXPECT_EQ(seen(), "a: own base, root base, runs as red. b: own base, root base, runs as base. ");
+  environment.variables.erase("AWS_ACCESS_KEY_ID");
+  environment.variables.erase("AWS_SECRET_ACCESS_KEY");
+  EXPECT_EQ(seen(), "a: own red, root base, runs as red. b: own base, root base, runs as . ");
+  EXPECT_EQ(test::codes(diagnostics), test::Codes{});
 }
 
 TEST_F(Aws, OnlyAMissingBucketIsCreated) {

@@ -47,8 +47,9 @@ bool is_for_units(const Invocation& invocation, const std::string& name,
   };
   if (std::ranges::any_of(words, reaches_other_folders)) return true;
   // Before 1.0, Terragrunt ran the engine in the unit's own folder.
-  return !stack::unit_file_in(invocation.directory).empty() &&
-         invocation.environment.get("LOAM_NO_TERRAGRUNT").empty() &&
+  const bool has_settings = !stack::unit_file_in(invocation.directory).empty() ||
+                            file_kind(invocation.path(stack::stack_file)) == FileKind::regular;
+  return has_settings && invocation.environment.get("LOAM_NO_TERRAGRUNT").empty() &&
          !stack::is_working_copy(invocation.directory) && !is_run_by_terragrunt();
 }
 

@@ -82,9 +82,7 @@ Value get_env(const Asked& call) {
 Value program_output(const Asked& call, Session::Program program) {
   ReadState& state = call.state();
   if (state.holds_programs) return Value::unknown(Type::string());
-  state.result.used_credentials = true;
   program.directory = call.directory();
-  program.role = state.request.role;
   return Value::string(state.session.output_of(program));
 }
 
@@ -124,12 +122,23 @@ Value sops_decrypt_file(const Asked& call) {
       .marked(Marks::sensitive);
 }
 
-/// What AWS answers to the unit's role.
+/// Bucket names are made from these answers, so this chooses as Terragrunt does: keys in the
+/// environment win over any role, and an included file does not see the role of its unit.
+Role role_for_questions(const Asked& call) {
+  const Environment& environment = call.options().environment;
+  if (!environment.get("AWS_ACCESS_KEY_ID").empty() &&
+      !environment.get("AWS_SECRET_ACCESS_KEY").empty())
+    return {};
+  call.state().result.used_credentials = true;
+  const FileRoles& roles = call.state().request.roles;
+  const auto own = roles.find(call.layer.path());
+  return own == roles.end() ? call.options().role : own->second;
+}
+
 Value ask_aws(const Asked& call, const std::function<std::string(Session&, const Role&)>& ask) {
   ReadState& state = call.state();
   if (state.holds_programs) return Value::unknown(Type::string());
-  state.result.used_credentials = true;
-  return Value::string(ask(state.session, state.request.role));
+  return Value::string(ask(state.session, role_for_questions(call)));
 }
 
 template <std::string Caller::* Fact>

@@ -48,6 +48,16 @@ Value exposed_value(const Shape& shape, const Section& section) {
   return object_of(members);
 }
 
+/// What `chosen` sets wins.
+Role role_of(const Section& settings, const Role& chosen) {
+  const auto text = [&](const std::string& given, std::string_view name) {
+    return given.empty() ? settings.text(name) : given;
+  };
+  return {text(chosen.arn, "iam_role"), text(chosen.session_name, "iam_assume_role_session_name"),
+          text(chosen.web_identity_token, "iam_web_identity_token"),
+          chosen.seconds != 0 ? chosen.seconds : settings.count("iam_assume_role_duration")};
+}
+
 }  // namespace
 
 Reading::Reading(ReadState& state, const std::string& path, Diagnostics& diagnostics)
@@ -189,6 +199,7 @@ Section Reading::merged() {
   if (diagnostics_.has_errors()) return {};
   for (const Layer& layer : layers_) static_cast<void>(layer.locals());
   const bool is_unit_draft = state_.request.is_draft && state_.open_files.size() == 1;
+  const Role& chosen = state_.session.options().role;
   const auto whole = [&](const Layer& layer) {
     Section settings{.range = layer.syntax().range};
     const bool held = state_.holds_programs;
@@ -197,6 +208,7 @@ Section Reading::merged() {
       add_part(settings, layer.part(name));
     }
     state_.holds_programs = held;
+    state_.result.roles[layer.path()] = role_of(settings, chosen);
     return settings;
   };
   Section settings = whole(layers_.front());
@@ -204,6 +216,7 @@ Section Reading::merged() {
     if (layer->merge() != Merge::none)
       settings = merge_sections(whole(*layer), settings, layer->merge());
   }
+  state_.result.roles[layers_.front().path()] = role_of(settings, chosen);
   note_needs(settings);
   return settings;
 }

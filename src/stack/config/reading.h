@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,9 +12,12 @@ namespace loam::stack {
 
 inline constexpr Code missing_output_code = "missing-dependency-output"_code;
 
+/// By path, the role that a file's AWS functions ask with: the one that it sets or includes.
+using FileRoles = std::map<std::string, Role>;
+
 struct ReadRequest {
-  std::string path;  // Of a unit's or a stack's file.
-  Role role;
+  std::string path;               // Of a unit's or a stack's file.
+  FileRoles roles;                // The others have that of the options.
   std::string working_directory;  // Empty while that is not known.
   /// A draft is read before dependencies have run. It starts no program for `inputs` or `generate`,
   /// and defers the errors of all that is not needed to order the units.
@@ -33,6 +37,7 @@ struct UnitSettings {
   std::vector<Need> needs;
   std::set<std::string> files_read;  // Also folders, and files that were looked for in vain.
   std::set<std::string> included;
+  FileRoles roles;
   bool used_credentials = false;
   Diagnostics deferred;
 };

@@ -22,12 +22,6 @@ Value with_secrets(const Value& outputs, const std::set<std::string>& names) {
   return object_of(members);
 }
 
-Value without_values(const Value& mocks) {
-  auto members = members_of(mocks);
-  for (auto& [name, member] : members) member = Value::unknown();
-  return object_of(members);
-}
-
 /// Adds the keys that only `mocks` has, as unknowns.
 Value with_mocked_keys(const Value& real, const Value& mocks, bool is_deep) {
   auto members = members_of(real);
@@ -41,16 +35,6 @@ Value with_mocked_keys(const Value& real, const Value& mocks, bool is_deep) {
   return object_of(members);
 }
 
-void refuse_missing_outputs(const Section& dependency, std::string_view reason, std::string remedy,
-                            Diagnostics& diagnostics) {
-  diagnostics.error("dependency-not-applied"_code, "Dependency has no outputs")
-      .at(dependency.range)
-      .because(
-          fmt::format("The dependency {} {}{}.", quote(dependency.label), reason,
-                      dependency.has("mock_outputs") ? ", and mock_outputs are never applied" : ""))
-      .fix(std::move(remedy));
-}
-
 Value allowed_mocks(const Section& dependency, const CommandLine& command) {
   constexpr std::string_view commands = "mock_outputs_allowed_terraform_commands";
   const bool is_allowed =
@@ -58,16 +42,23 @@ Value allowed_mocks(const Section& dependency, const CommandLine& command) {
   return is_allowed ? dependency.value("mock_outputs") : Value();
 }
 
-DependencyOutputs unread_outputs(const Section& dependency, const CommandLine& command,
-                                 Diagnostics& diagnostics) {
-  const Value mocks = allowed_mocks(dependency, command);
-  if (mocks.is_null()) return {object_of({}), object_of({})};
+void report_no_outputs(const Section& dependency, const Unit& unit, const CommandLine& command,
+                       Diagnostics& diagnostics) {
+  std::string remedy =
+      fmt::format("Apply {} first, or both with \"loam run --all\".", quote(unit.name));
   if (command.needs_real_values()) {
-    refuse_missing_outputs(dependency, "is disabled or skips its outputs",
-                           "Put values that are meant to be applied in locals or inputs.",
-                           diagnostics);
+    diagnostics.error(not_applied_code, "Dependency has no outputs")
+        .at(dependency.range)
+        .because(fmt::format(
+            "The dependency {} has no outputs in its state{}.", quote(dependency.label),
+            dependency.has("mock_outputs") ? ", and mock_outputs are never applied" : ""))
+        .fix(std::move(remedy));
+  } else if (command.name() == "plan") {
+    diagnostics.warning("dependency-outputs-unknown"_code, "Dependency has no outputs yet")
+        .at(dependency.range)
+        .because("Its state has none, so they are planned as unknown.")
+        .fix(std::move(remedy));
   }
-  return {mocks, mocks, true, true};
 }
 
 }  // namespace
@@ -98,6 +89,12 @@ backend::Site backend_site(const std::string& directory, Environment environment
           std::move(environment), &cancellation};
 }
 
+Value without_values(const Value& outputs) {
+  auto members = members_of(outputs);
+  for (auto& [name, member] : members) member = Value::unknown();
+  return object_of(members);
+}
+
 Value fill_unknowns(const Value& truth, const Value& other) {
   if (truth.is_wholly_known() || other.is_null()) return truth;
   if (!truth.is_known() || !truth.type().is_keyed()) return other.marked(truth.marks());
@@ -108,8 +105,11 @@ Value fill_unknowns(const Value& truth, const Value& other) {
 
 DependencyOutputs dependency_outputs(RunContext& context, const Section& dependency,
                                      const CommandLine& command, Diagnostics& diagnostics) {
-  if (!dependency.is_on("enabled", true) || dependency.is_on("skip_outputs"))
-    return unread_outputs(dependency, command, diagnostics);
+  const Value mocks = allowed_mocks(dependency, command);
+  if (!dependency.is_on("enabled", true) || dependency.is_on("skip_outputs")) {
+    const Value made_up = mocks.is_null() ? object_of({}) : mocks;
+    return {.truth = made_up, .stand_in = made_up, .is_mocked = !mocks.is_null()};
+  }
   const Unit* unit = context.tree.find(dependency.text("config_path"));
   if (!context.states.contains(unit)) {
     refuse_setting("config_path", dependency.range_of("config_path"),
@@ -123,22 +123,12 @@ DependencyOutputs dependency_outputs(RunContext& context, const Section& depende
   diagnostics.append(state.stored_problems);
 
   const Value& stored = *state.stored;
-  const Value mocks = allowed_mocks(dependency, command);
   Value truth = state.planned.value_or(stored);
   const std::string strategy =
       dependency.text("mock_outputs_merge_strategy_with_state",
                       dependency.is_on("mock_outputs_merge_with_state") ? "shallow" : "no_merge");
   if (!state.planned && stored.is_known() && stored.size() == 0) {
-    const std::string remedy =
-        fmt::format("Apply {} first, or both with \"loam run --all\".", quote(unit->name));
-    if (command.needs_real_values()) {
-      refuse_missing_outputs(dependency, "has no outputs in its state", remedy, diagnostics);
-    } else if (command.name() == "plan") {
-      diagnostics.warning("dependency-outputs-unknown"_code, "Dependency has no outputs yet")
-          .at(dependency.range)
-          .because("Its state has none, so they are planned as unknown.")
-          .fix(remedy);
-    }
+    report_no_outputs(dependency, *unit, command, diagnostics);
     truth = mocks.is_null() ? Value::unknown() : without_values(mocks);
   } else if (!state.planned && strategy != "no_merge" && !command.needs_real_values() &&
              !command.is_destroy()) {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <utility>
 
 #include "stack/copy/working_copy.h"
+#include "stack/run/mocks.h"
 #include "stack/run/outputs.h"
 #include "stack/run/runner.h"
 
@@ -31,18 +33,25 @@ void check_before_applying(RunContext& context, Diagnostics& diagnostics) {
   Session& session = context.session;
   const CommandLine& command = session.options().command;
   std::map<const Unit*, Value> expected;
+  std::map<std::string, Section> mocked;  // By place.
   const auto outputs = [&](const Section& dependency, Diagnostics& problems) {
     const auto found = expected.find(context.tree.find(dependency.text("config_path")));
     if (found != expected.end() && dependency.is_on("enabled", true) &&
         !dependency.is_on("skip_outputs"))
       return found->second;
-    return dependency_outputs(context, dependency, command, problems).truth;
+    const DependencyOutputs stored = dependency_outputs(context, dependency, command, problems);
+    if (stored.is_mocked) mocked.emplace(dependency.range.place(), dependency);
+    return stored.truth;
   };
   for (const Unit* unit : context.tree.order()) {
     if (!unit->is_selected) continue;
-    ReadRequest request{.path = unit->file, .role = unit->role, .is_draft = true};
+    ReadRequest request{.path = unit->file, .roles = unit->file_roles, .is_draft = true};
     if (!command.is_destroy()) request.outputs = outputs;
+    mocked.clear();
     UnitSettings draft = read_unit(session, request, diagnostics);
+    for (const auto& [place, dependency] : std::exchange(mocked, {})) {
+      if (rests_on_mocks(session, request, dependency)) refuse_mocks(dependency, diagnostics);
+    }
 
     // Other problems may go away as the run goes on, or stop only this unit and its dependents.
     Diagnostics found = std::move(draft.deferred);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/strings.h"
 #include "stack/copy/working_copy.h"
+#include "stack/run/mocks.h"
 #include "stack/run/outputs.h"
 
 namespace loam::stack {
@@ -14,23 +16,26 @@ namespace {
 
 using Outputs = std::function<Value(const Section&, Diagnostics&)>;
 
+ReadRequest request_for(const Unit& unit, const Options& options, Outputs outputs) {
+  return {.path = unit.file,
+          .roles = unit.file_roles,
+          .working_directory =
+              WorkingCopy::locate(unit.draft.merged, unit.directory, options).directory,
+          .outputs = std::move(outputs)};
+}
+
 Section read_with(RunContext& context, const Unit& unit, Outputs outputs,
                   Diagnostics& diagnostics) {
-  const std::string directory =
-      WorkingCopy::locate(unit.draft.merged, unit.directory, context.session.options()).directory;
-  return read_unit(context.session,
-                   {.path = unit.file,
-                    .role = unit.role,
-                    .working_directory = directory,
-                    .outputs = std::move(outputs)},
-                   diagnostics)
+  Session& session = context.session;
+  return read_unit(session, request_for(unit, session.options(), std::move(outputs)), diagnostics)
       .merged;
 }
 
 /// So that an unknown in a block which this command does not use is no obstacle.
 void drop_unused(Section& settings, const CommandLine& command) {
-  const std::array<std::string, 5> used{command.name(), "init", "init-from-module", "read-config",
-                                        "terragrunt-read-config"};
+  const std::array<std::string, 6> used{command.name(), command.previews,
+                                        "init",         "init-from-module",
+                                        "read-config",  "terragrunt-read-config"};
   std::erase_if(settings.sections, [](const Section& block) {
     return block.type == "dependency" || block.type == "feature";
   });
@@ -77,15 +82,23 @@ std::optional<Settled> settle_unit(RunContext& context, const Unit& unit,
                                    const CommandLine& command, Diagnostics& diagnostics) {
   Settled settled;
   std::vector<Value> used_outputs;
+  std::map<std::string, Section> mocked;  // By place.
   const auto truth = [&](const Section& dependency, Diagnostics& problems) {
     const DependencyOutputs outputs = dependency_outputs(context, dependency, command, problems);
     settled.is_provisional = settled.is_provisional || outputs.is_provisional;
     used_outputs.push_back(outputs.stand_in);
-    if (outputs.is_mocked) settled.stand_ins.push_back(dependency.title());
+    if (outputs.is_mocked) mocked.emplace(dependency.range.place(), dependency);
     return outputs.truth;
   };
   settled.settings = read_with(context, unit, truth, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
+  const ReadRequest request = request_for(unit, context.session.options(), truth);
+  for (const auto& [place, dependency] : std::exchange(mocked, {})) {
+    if (!rests_on_mocks(context.session, request, dependency)) continue;
+    if (command.needs_real_values()) refuse_mocks(dependency, diagnostics);
+    settled.is_provisional = true;
+    settled.stand_ins.push_back(dependency.title());
+  }
   drop_unused(settled.settings, command);
   settled.marked_inputs = settled.settings.value("inputs");
 

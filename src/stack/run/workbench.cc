@@ -57,8 +57,9 @@ Workbench::Workbench(RunContext& context, const Unit& unit, const Section& setti
 
 Environment Workbench::environment_for(const std::string& command) const {
   Environment environment = environment_;
+  const std::string main_command = command_.previews.empty() ? command_.name() : command_.previews;
   for (const Section* extra : terraform_.all("extra_arguments")) {
-    if (!extra->lists("commands", command) && !extra->lists("commands", command_.name())) continue;
+    if (!extra->lists("commands", command) && !extra->lists("commands", main_command)) continue;
     for (const auto& [name, value] : members_of(extra->value("env_vars")))
       environment.variables[name] = value.as_string();
   }
@@ -88,9 +89,15 @@ std::vector<std::string> Workbench::arguments_for(const CommandLine& command) co
 }
 
 Job Workbench::job_for(const CommandLine& command) const {
+  CommandLine whole = command.with(arguments_for(command));
+  if (!command.previews.empty()) {
+    // It must show what the apply will do, with the variables and targets of that.
+    const std::vector<std::string> extra = arguments_for({{command.previews}});
+    if (!CommandLine{{"apply"}}.with(extra).saved_plan()) whole = command.with(extra).preview();
+  }
   return {.directory = copy_.directory,
           .environment = environment_for(command.name()),
-          .words = command.with(arguments_for(command)).words,
+          .words = std::move(whole.words),
           .inputs = other_inputs_,
           .streams = transcript_.streams()};
 }
@@ -146,7 +153,9 @@ int Workbench::between_hooks(const std::string& command, const std::function<int
   const bool may_start =
       run_hooks("before_hook", command, false) && !context_.session.cancellation().requested();
   int status = may_start ? work() : 1;
-  if (!run_hooks("after_hook", command, !is_success(command, status))) status = 1;
+  // What follows a plan often needs its file, which a preview does not write.
+  const bool is_preview = command == "plan" && !command_.previews.empty();
+  if (!is_preview && !run_hooks("after_hook", command, !is_success(command, status))) status = 1;
   if (!is_success(command, status)) run_hooks("error_hook", command, true);
   return status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "hcl/write.h"
 #include "stack/copy/mirror.h"
 #include "stack/copy/source.h"
@@ -46,8 +47,8 @@ class Discovery {
  private:
   void generate(const std::string& directory, Origins origins, int depth) {
     const std::size_t errors = diagnostics_.error_count();
-    const UnitSettings stack = read_unit(
-        session_, {resolve_path(directory, stack_file), session_.options().role}, diagnostics_);
+    const UnitSettings stack =
+        read_unit(session_, {resolve_path(directory, stack_file)}, diagnostics_);
     if (diagnostics_.error_count() != errors) return;
     origins.insert(stack.files_read.begin(), stack.files_read.end());
     for (const Section& member : stack.merged.sections) {
@@ -106,6 +107,13 @@ class Discovery {
       return false;
     }
     if (source.is_local) origins.insert(folder);
+
+    for (const auto& [name, value] : members_of(member.value("values"))) {
+      if (is_identifier(name)) continue;
+      refuse_setting("values", member.range_of("values"),
+                     "must have names as keys, not " + quote(name), diagnostics_);
+      return false;
+    }
 
     Listing files;
     list_files(folder, target, {.with_hidden = true, .skipped_folder = target}, files);

@@ -41,7 +41,8 @@ UnitSet reachable(const UnitSet& starts, std::vector<Unit*> Unit::* steps,
 }
 
 /// Of the digits beside `...`, which may be none. Nothing if it is other text.
-std::optional<std::size_t> depth_from(std::string_view digits) {
+std::optional<std::size_t> depth_from(std::string_view text) {
+  const std::string digits(text);
   std::size_t depth = any_depth;
   const char* end = digits.data() + digits.size();
   return std::from_chars(digits.data(), end, depth).ptr == end ? std::optional(depth)

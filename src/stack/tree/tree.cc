@@ -18,19 +18,6 @@ namespace {
 /// The release whose files Loam reads.
 constexpr std::string_view terragrunt_version = "1.0.6";
 
-Role role_of(const Section& settings, const Role& chosen, Diagnostics& diagnostics) {
-  if (!settings.value("iam_role").is_known() && !diagnostics.has_errors()) {
-    refuse_setting("iam_role", settings.range_of("iam_role"),
-                   "cannot use the outputs of a dependency", diagnostics);
-  }
-  const auto text = [&](const std::string& given, std::string_view name) {
-    return given.empty() ? settings.text(name) : given;
-  };
-  return {text(chosen.arn, "iam_role"), text(chosen.session_name, "iam_assume_role_session_name"),
-          text(chosen.web_identity_token, "iam_web_identity_token"),
-          chosen.seconds != 0 ? chosen.seconds : settings.count("iam_assume_role_duration")};
-}
-
 void check_version(const Section& settings, std::string_view name, std::string_view version,
                    Diagnostics& diagnostics) {
   if (!settings.has(name)) return;
@@ -52,6 +39,10 @@ void check_requirements(const Section& settings, Diagnostics& diagnostics) {
     refuse_setting("terraform_binary", settings.range_of("terraform_binary"),
                    "names a program that Loam cannot stand in for", diagnostics);
   }
+  if (!settings.value("iam_role").is_known()) {
+    refuse_setting("iam_role", settings.range_of("iam_role"),
+                   "cannot use the outputs of a dependency", diagnostics);
+  }
   const Section& exclusion = settings.only("exclude");
   if (!exclusion.as_value().is_wholly_known() && !diagnostics.has_errors()) {
     refuse_setting("exclude", exclusion.range, "cannot use the outputs of a dependency",
@@ -60,14 +51,16 @@ void check_requirements(const Section& settings, Diagnostics& diagnostics) {
 }
 
 void read_draft(Session& session, Unit& unit) {
-  const Role& chosen = session.options().role;
-  unit.draft =
-      read_unit(session, {.path = unit.file, .role = chosen, .is_draft = true}, unit.problems);
-  unit.role = role_of(unit.draft.merged, chosen, unit.problems);
-  if (unit.draft.used_credentials && unit.role.key() != chosen.key()) {
+  unit.draft = read_unit(session, {.path = unit.file, .is_draft = true}, unit.problems);
+  unit.file_roles = unit.draft.roles;
+  unit.role = unit.draft.roles[unit.file];
+  const auto is_own = [&](const auto& entry) {
+    return entry.second.key() != session.options().role.key();
+  };
+  if (unit.draft.used_credentials && std::ranges::any_of(unit.file_roles, is_own)) {
     unit.problems = {};
-    unit.draft =
-        read_unit(session, {.path = unit.file, .role = unit.role, .is_draft = true}, unit.problems);
+    unit.draft = read_unit(session, {.path = unit.file, .roles = unit.file_roles, .is_draft = true},
+                           unit.problems);
   }
   if (!unit.problems.has_errors()) check_requirements(unit.draft.merged, unit.problems);
 }

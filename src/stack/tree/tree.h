@@ -18,6 +18,7 @@ struct Unit {
   Role role;
   UnitSettings draft;
   Diagnostics problems;
+  FileRoles file_roles;
 
   std::vector<Unit*> dependencies;  // By name, without repeats.
   std::vector<Unit*> dependents;
