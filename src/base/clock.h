@@ -4,7 +4,7 @@
 
 namespace loam {
 
-/// The time now, to the second, in UTC as RFC 3339 writes it.
-[[nodiscard]] std::string current_timestamp();
+/// The time now, in UTC as RFC 3339 writes it, with up to nine digits after the seconds.
+[[nodiscard]] std::string current_timestamp(int fraction_digits = 0);
 
 }  // namespace loam

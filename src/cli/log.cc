@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <ctime>
-
+#include "base/clock.h"
 #include "base/os/files.h"
 #include "base/os/streams.h"
 #include "base/strings.h"
@@ -16,16 +14,6 @@ bool log_is_on(const Environment& environment, std::string_view specific) {
   std::string level = environment.get(specific);
   if (level.empty()) level = environment.get("TF_LOG");
   return !level.empty() && ascii_lower(level) != "off";
-}
-
-std::string log_time() {
-  std::timespec now{};
-  std::timespec_get(&now, TIME_UTC);
-  std::tm parts{};
-  ::gmtime_r(&now.tv_sec, &parts);
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T", &parts);
-  return fmt::format("{}.{:03}Z", text.data(), now.tv_nsec / 1'000'000);
 }
 
 }  // namespace
@@ -50,7 +38,7 @@ void Log::provider(std::string_view name, std::string_view line) {
 }
 
 void Log::write(std::string_view source, std::string_view line) {
-  const std::string text = fmt::format("{} {}: {}\n", log_time(), source, line);
+  const std::string text = fmt::format("{} {}: {}\n", current_timestamp(3), source, line);
   // One append keeps lines whole. A line that the file does not take must not stop the run.
   if (!file_ || os::write_stream(file_.get(), text) != 0) terminal_.err(text);
 }

@@ -5,24 +5,6 @@
 #include "hcl/tree.h"
 
 namespace loam::hcl {
-namespace {
-
-/// `end` for a token that opens nothing.
-TokenKind closer_of(TokenKind opener) {
-  using enum TokenKind;
-  switch (opener) {
-    case open_brace: return close_brace;
-    case open_bracket: return close_bracket;
-    case open_paren: return close_paren;
-    case open_quote: return close_quote;
-    case open_heredoc: return close_heredoc;
-    case open_interpolation:
-    case open_directive: return close_sequence;
-    default: return end;
-  }
-}
-
-}  // namespace
 
 Cursor::Cursor(const Input& input, const std::vector<Token>& tokens, Diagnostics& diagnostics)
     : input_(input), tokens_(tokens), diagnostics_(diagnostics) {

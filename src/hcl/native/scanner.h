@@ -61,6 +61,21 @@ enum class TokenKind : std::uint8_t {
   invalid,
 };
 
+/// `end` for a token that opens nothing.
+[[nodiscard]] constexpr TokenKind closer_of(TokenKind opener) {
+  using enum TokenKind;
+  switch (opener) {
+    case open_brace: return close_brace;
+    case open_bracket: return close_bracket;
+    case open_paren: return close_paren;
+    case open_quote: return close_quote;
+    case open_heredoc: return close_heredoc;
+    case open_interpolation:
+    case open_directive: return close_sequence;
+    default: return end;
+  }
+}
+
 /// The bytes [begin, end) of the scanned text. Only spaces and tabs lie between tokens.
 struct Token {
   TokenKind kind = TokenKind::end;

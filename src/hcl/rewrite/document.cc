@@ -14,21 +14,6 @@ bool is_comment_token(TokenKind kind) {
 }
 bool is_filler(TokenKind kind) { return kind == TokenKind::newline || is_comment_token(kind); }
 
-/// `end` for a token that opens nothing.
-TokenKind closing_kind(TokenKind kind) {
-  using enum TokenKind;
-  switch (kind) {
-    case open_brace: return close_brace;
-    case open_bracket: return close_bracket;
-    case open_paren: return close_paren;
-    case open_quote: return close_quote;
-    case open_heredoc: return close_heredoc;
-    case open_interpolation:
-    case open_directive: return close_sequence;
-    default: return end;
-  }
-}
-
 }  // namespace
 
 class Document::Reader {
@@ -119,10 +104,10 @@ bool Document::match_brackets() {
   closers_.resize(tokens_.size());
   for (std::size_t at = 0; at + 1 < tokens_.size(); ++at) {
     closers_[at] = at;
-    if (closing_kind(kind(at)) != TokenKind::end) {
+    if (closer_of(kind(at)) != TokenKind::end) {
       open.push_back(at);
       if (open.size() > limits::nesting) return false;
-    } else if (!open.empty() && kind(at) == closing_kind(kind(open.back()))) {
+    } else if (!open.empty() && kind(at) == closer_of(kind(open.back()))) {
       closers_[open.back()] = at;
       open.pop_back();
     } else if (closes_bracket(kind(at))) {

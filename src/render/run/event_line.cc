@@ -2,29 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
+#include "base/clock.h"
 
 #include "render/diagnostics.h"
 
 namespace loam::render {
-namespace {
-
-std::string timestamp_now() {
-  std::timespec now{};
-  std::timespec_get(&now, TIME_UTC);
-  tm utc{};
-  gmtime_r(&now.tv_sec, &utc);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", utc.tm_year + 1900,
-                     utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
-                     now.tv_nsec / 1000);
-}
-
-}  // namespace
 
 JsonWriter begin_line(std::string_view type, std::string_view message, std::string_view level) {
   JsonWriter out;
   out.begin_object().key("@level").string(level).key("@message").string(message);
-  out.key("@module").string("tofu.ui").key("@timestamp").string(timestamp_now());
+  out.key("@module").string("tofu.ui").key("@timestamp").string(current_timestamp(6));
   out.key("type").string(type);
   return out;
 }

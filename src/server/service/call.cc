@@ -1,10 +1,10 @@
 #include "server/service/call.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
+#include "base/os/files.h"
 #include "server/model/codec.h"
 #include "server/model/names.h"
 #include "server/model/refusal.h"
@@ -12,10 +12,6 @@
 
 namespace loam::server {
 namespace {
-
-bool fits_pattern(const std::string& pattern, const std::string& text) {
-  return ::fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
-}
 
 std::string host_in(const std::string& key) { return key.substr(0, key.find('/')); }
 
@@ -27,7 +23,8 @@ bool Policy::allows(std::string_view repository) const {
     const std::string pattern = repository_key(allowed);
     // The host is matched apart, or "*.example.com/*" would allow "other.org/a.example.com/b".
     return allowed == "*" || pattern == key ||
-           (fits_pattern(pattern, key) && fits_pattern(host_in(pattern), host_in(key)) &&
+           (os::matches_pattern(pattern, key) &&
+            os::matches_pattern(host_in(pattern), host_in(key)) &&
             pattern.starts_with('/') == key.starts_with('/'));
   });
 }
