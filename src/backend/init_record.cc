@@ -48,7 +48,7 @@ void write_init_record(const Site& site, const InitRecord& record) {
   }
   out.key("modules").raw(R"([{"path":["root"],"outputs":{},"resources":{},"depends_on":[]}])");
   create_directories(site.data_directory);
-  replace_file(init_record_path(site), out.end_object().take() + '\n');
+  replace_file(init_record_path(site), out.end_object().take() + '\n', 0600);
 }
 
 }  // namespace loam::backend

@@ -99,9 +99,14 @@ bool StateLock::acquire(const std::string& operation, const CrashTest& is_from_c
         .because(describe_holder(storage_.name(), *holder))
         .fix(std::move(advice));
   } catch (const std::runtime_error& error) {
+    std::string advice = "Check that the state's place exists and that you may write there.";
+    if (!storage_.is_local()) {
+      advice += " If the store took the lock and only its reply was lost, release it:" +
+                unlock_command(info.id);
+    }
     diagnostics.error("state-lock-failed"_code, summary)
         .because(failure_sentence(error))
-        .fix("Check that the state's place exists and that you may write there.");
+        .fix(std::move(advice));
   }
   return false;
 }

@@ -86,7 +86,12 @@ class Migration {
   }
 
   bool survey() {
-    const std::vector<std::string> sources = from_.backend->workspaces();
+    std::vector<std::string> sources = from_.backend->workspaces();
+    // A store may let its state be read and still deny the list.
+    if (from_.backend->capacity() == Workspaces::any &&
+        std::ranges::find(sources, from_.workspace) == sources.end()) {
+      sources.push_back(from_.workspace);
+    }
     return std::ranges::all_of(sources, [&](const std::string& each) { return survey(each); });
   }
 

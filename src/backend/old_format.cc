@@ -14,12 +14,15 @@ void OldFormat::note(const state::State& stored) {
   if (state::is_from_old_engine(stored)) engine_ = stored.written_by;
 }
 
-void OldFormat::keep_copy(Storage& storage, const std::string& directory) {
+void OldFormat::keep_copy(Storage& storage, const Selection& selection) {
   if (engine_.empty() || !copy_.empty()) return;
+  const std::string& directory = selection.directory;
   std::string prefix = storage.files().state;
   if (prefix.empty()) prefix = make_private_folder(directory) + "/state";
   const std::string path = dated_path(prefix, "pre-upgrade.backup");
-  replace_file(path, storage.read(), 0600, Durability::synced);
+  std::string stored = storage.read();
+  if (!encryption::is_sealed(stored)) stored = selection.cipher.seal(std::move(stored));
+  replace_file(path, stored, 0600, Durability::synced);
   copy_ = path.starts_with(directory + "/") ? path.substr(directory.size() + 1) : path;
 }
 

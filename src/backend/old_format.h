@@ -3,6 +3,7 @@
 #include <string>
 
 #include "backend/backend.h"
+#include "backend/selection.h"
 #include "base/diagnostic.h"
 #include "state/state.h"
 
@@ -14,8 +15,8 @@ class OldFormat {
  public:
   /// `stored` is what the storage holds.
   void note(const state::State& stored);
-  /// Call it before each write; it acts once. `directory` is the root module's. Throws.
-  void keep_copy(Storage& storage, const std::string& directory);
+  /// Call it before each write; it acts once. The copy is encrypted if the state will be. Throws.
+  void keep_copy(Storage& storage, const Selection& selection);
   /// Call it after each write.
   void report(Diagnostics& diagnostics);
 

@@ -98,7 +98,7 @@ class Session::Implementation {
     const std::string bytes = state::write_state(next);
     try {
       set_journal_aside(diagnostics);
-      old_format_.keep_copy(*storage_, selection_.directory);
+      old_format_.keep_copy(*storage_, selection_);
       keeper_->store(bytes, next.serial);
     } catch (const std::runtime_error& error) {
       diagnostics.error("state-not-saved"_code, "Failed to save state")
@@ -268,7 +268,7 @@ class Session::Implementation {
   void start_journal() {
     const std::lock_guard lock(starting_);
     if (snapshots_) return;
-    old_format_.keep_copy(*storage_, selection_.directory);
+    old_format_.keep_copy(*storage_, selection_);
     keeper_->start(start_);
     snapshots_.emplace(std::move(start_),
                        std::max(options_.snapshot_interval, storage_->snapshot_interval()),

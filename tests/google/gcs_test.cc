@@ -94,6 +94,14 @@ TEST_F(GcsTest, OnlyAMissingObjectIsNoState) {
   EXPECT_THROW(std::ignore = block().storage()->read(), std::runtime_error);
 }
 
+TEST_F(GcsTest, AsksOnceMoreWhenATokenIsRefused) {
+  store.put("default.tfstate", "state");
+  store.set_fault([refuse = true](const HttpRequest&, HttpReply& reply) mutable {
+    if (std::exchange(refuse, false)) reply = {401};
+  });
+  EXPECT_EQ(block().storage()->read(), "state");
+}
+
 TEST_F(GcsTest, SurvivesTheLossOfEveryOtherReply) {
   store.set_fault([lose = false](const HttpRequest&, HttpReply& reply) mutable {
     lose = !lose;

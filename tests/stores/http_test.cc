@@ -1,6 +1,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "backend/migration.h"
 #include "backend_contract/contract.h"
 #include "base/hash.h"
 #include "net/instant.h"
@@ -207,6 +208,16 @@ TEST_F(HttpTest, ALockThatStaysIsReported) {
   EXPECT_EQ(take_codes(), Codes{"state-not-unlocked"});
 }
 
+TEST_F(HttpTest, ALockWhoseRepliesAreAllLostIsNamed) {
+  remote.inject([](const HttpRequest&, const auto& serve) {
+    serve();
+    return HttpReply{502};
+  });
+  EXPECT_FALSE(open({.access = Access::write}));
+  EXPECT_TRUE(shows("loam force-unlock " + LockInfo::from_json(remote.lock()).id));
+  EXPECT_EQ(take_codes(), Codes{"state-lock-failed"});
+}
+
 TEST_F(HttpTest, SettingsThatDoNotWorkAreNotRecorded) {
   const std::string record = folder.read(".terraform/terraform.tfstate");
   remote.refuse("GET", {401});
@@ -251,6 +262,25 @@ TEST_F(HttpTest, MigrationTakesOnlyTheSelectedWorkspace) {
   EXPECT_EQ(names_in(remote.state()), Names{"t.b"});
   EXPECT_EQ(current_workspace(site), "default");
   EXPECT_EQ(names_of(stored()), Names{"t.a"});
+}
+
+TEST_F(HttpTest, MigrationTakesASelectedWorkspaceThatIsNotListed) {
+  struct Unlisted final : Backend {
+    [[nodiscard]] Names workspaces() const override { return {"default"}; }
+    void delete_workspace(const std::string& name) override { inner->delete_workspace(name); }
+    [[nodiscard]] std::unique_ptr<Storage> storage(const std::string& name) const override {
+      return inner->storage(name);
+    }
+    std::shared_ptr<Backend> inner;
+  };
+  Selection target = selection;
+  ASSERT_TRUE(init("", "", {.migrate_state = true}));
+  selection.workspace = "blue";
+  store(state_of({"t.b"}));
+  const auto unlisted = std::make_shared<Unlisted>();
+  unlisted->inner = std::exchange(selection.backend, unlisted);
+  EXPECT_TRUE(migrate_states(selection, target, false, {.force_copy = true}, diagnostics));
+  EXPECT_EQ(names_in(remote.state()), Names{"t.b"});
 }
 
 TEST_F(HttpTest, MigrationOverwritesOnlyWhatItAskedAbout) {

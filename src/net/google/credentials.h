@@ -35,6 +35,8 @@ class Credentials {
 
   /// The headers that authorise a request. Throws `CloudError` or `HttpError`.
   [[nodiscard]] Fields headers() const;
+  /// For when a service refuses the token before its time.
+  void forget() const { token_.forget(); }
 
  private:
   const HttpClient& http_;

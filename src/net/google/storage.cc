@@ -79,10 +79,19 @@ Request Bucket::request(std::string method, std::string_view name, const Fields&
   return result;
 }
 
+Response Bucket::send(const Request& request) const {
+  Response reply = http_.send(request);
+  if (reply.status != 401 || !credentials_) return reply;
+  credentials_->forget();
+  Response second = http_.send(request);
+  second.attempts += reply.attempts - 1;
+  return second;
+}
+
 std::optional<Object> Bucket::read(std::string_view name, const ObjectKey& key) const {
   Request query = request("GET", name, {{"alt", "media"}});
   add_customer_key(query, key);
-  Response response = http_.send(query);
+  Response response = send(query);
   if (response.status == 404) return {};
   if (response.status != 200) throw_refusal("read " + url(name), response);
   if (!matches_checksum(response)) {
@@ -107,7 +116,7 @@ std::vector<std::string> Bucket::list(std::string_view prefix, std::string_view 
     add_if_set(query, "prefix", prefix);
     add_if_set(query, "delimiter", delimiter);
     add_if_set(query, "pageToken", page);
-    const JsonDocument reply = json_reply(action, http_.send(request("GET", {}, query)));
+    const JsonDocument reply = json_reply(action, send(request("GET", {}, query)));
     for (const Json& item : reply.root()["items"].children()) {
       names.emplace_back(item["name"].text());
     }
@@ -137,7 +146,7 @@ std::optional<std::string> Bucket::write(std::string_view name, std::string_view
       "--{0}\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{2}\r\n--{0}--\r\n",
       boundary, metadata.text(), bytes);
 
-  const Response response = http_.send(upload);
+  const Response response = send(upload);
   if (response.status == 412 && !if_generation.empty()) return {};
   return std::string(json_reply("write " + url(name), response).root()["generation"].text());
 }
@@ -145,7 +154,7 @@ std::optional<std::string> Bucket::write(std::string_view name, std::string_view
 bool Bucket::remove(std::string_view name, std::string_view if_generation) const {
   Fields query;
   add_if_set(query, "ifGenerationMatch", if_generation);
-  const Response response = http_.send(request("DELETE", name, query));
+  const Response response = send(request("DELETE", name, query));
   if (response.status == 412 && !if_generation.empty()) return false;
   if (!response.ok() && response.status != 404) throw_refusal("delete " + url(name), response);
   return true;

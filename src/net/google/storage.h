@@ -60,6 +60,7 @@ class Bucket {
  private:
   [[nodiscard]] Request request(std::string method, std::string_view name,
                                 const Fields& query) const;
+  [[nodiscard]] Response send(const Request& request) const;
 
   const HttpClient& http_;
   std::string name_;
