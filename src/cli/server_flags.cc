@@ -17,13 +17,6 @@ bool is_postgres_url(std::string_view database) {
   return database.starts_with("postgres://") || database.starts_with("postgresql://");
 }
 
-std::nullopt_t refuse_server_flag(Invocation& invocation, std::string_view flag,
-                                  std::string cause) {
-  invocation.diagnostics.error("bad-server-option"_code, fmt::format("Invalid -{} option", flag))
-      .because(std::move(cause));
-  return std::nullopt;
-}
-
 std::vector<std::string> files_of_store(const server::StoreOptions& store) {
   std::vector<std::string> files{store.data_directory};
   if (!store.key_file.empty()) files.push_back(store.key_file);
@@ -34,6 +27,13 @@ std::vector<std::string> files_of_store(const server::StoreOptions& store) {
 }
 
 }  // namespace
+
+std::nullopt_t refuse_server_flag(Invocation& invocation, std::string_view flag,
+                                  std::string cause) {
+  invocation.diagnostics.error("bad-server-option"_code, fmt::format("Invalid -{} option", flag))
+      .because(std::move(cause));
+  return std::nullopt;
+}
 
 Flags store_flags() {
   return {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cli/invocation.h"
 #include "server/store/store.h"
@@ -9,6 +10,9 @@
 
 // The flags that `loam serve` and `loam worker` share.
 namespace loam::cli {
+
+/// Adds an error about the value of `flag`.
+std::nullopt_t refuse_server_flag(Invocation& invocation, std::string_view flag, std::string cause);
 
 /// `-data-dir`, `-database` and `-key-file`.
 [[nodiscard]] Flags store_flags();

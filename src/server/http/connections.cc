@@ -1,8 +1,8 @@
 #include "server/http/connections.h"
 
-#include <sys/socket.h>
-
 #include <algorithm>
+
+#include "base/os/sockets.h"
 
 namespace loam::server::http {
 
@@ -22,7 +22,7 @@ void Connections::cut_overdue(Phase phase, std::chrono::seconds limit) {
   const auto oldest = std::chrono::steady_clock::now() - limit;
   const std::lock_guard lock(mutex_);
   for (const auto& [socket, progress] : open_) {
-    if (progress.phase == phase && progress.since < oldest) ::shutdown(socket, SHUT_RDWR);
+    if (progress.phase == phase && progress.since < oldest) os::stop_all_traffic(socket);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "server/http/listener.h"
 
 #include <microhttpd.h>
-#include <sys/socket.h>
 
 #include <charconv>
 #include <cstdint>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/os/sockets.h"
 #include "base/shared_library.h"
 #include "base/thread.h"
 #include "server/http/connections.h"
@@ -62,7 +62,7 @@ int socket_of(MHD_Connection* connection) {
 void read_head(MHD_Connection* connection, const char* method, Request& request) {
   const Microhttpd& mhd = microhttpd();
   request.method = method;
-  request.peer = host_text(
+  request.peer = os::host_text(
       *mhd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
   const auto add = [](void* headers, MHD_ValueKind, const char* name, const char* value) {
     static_cast<net::Fields*>(headers)->emplace_back(name, value != nullptr ? value : "");
@@ -102,11 +102,9 @@ MHD_Result send_response(MHD_Connection* connection, Response& response) {
 
 class Listener::Daemon {
  public:
-  Daemon(BoundSocket socket, ListenerOptions options, Handler handler)
+  Daemon(os::BoundSocket socket, ListenerOptions options, Handler handler)
       : options_(std::move(options)), handler_(std::move(handler)) {
-    if (::listen(socket.descriptor.get(), SOMAXCONN) != 0) {
-      throw_io_error("listen on", socket.authority);
-    }
+    os::start_listening(socket);
     start(std::move(socket.descriptor));
     watchdog_.emplace([this] {
       while (stopped_.sleep_for(std::chrono::seconds(1))) {
@@ -120,7 +118,7 @@ class Listener::Daemon {
 
   ~Daemon() {
     const Descriptor socket(microhttpd().MHD_quiesce_daemon(daemon_));
-    ::shutdown(socket.get(), SHUT_RDWR);  // New clients are refused, not left in the backlog.
+    os::stop_all_traffic(socket.get());  // New clients are refused, not left in the backlog.
     connections_.await_quiet(options_.shutdown_time);
     microhttpd().MHD_stop_daemon(daemon_);
     stopped_.request();
@@ -237,7 +235,7 @@ class Listener::Daemon {
   std::optional<Thread> watchdog_;
 };
 
-Listener::Listener(BoundSocket socket, ListenerOptions options, Handler handler)
+Listener::Listener(os::BoundSocket socket, ListenerOptions options, Handler handler)
     : daemon_(std::make_unique<Daemon>(std::move(socket), std::move(options), std::move(handler))) {
 }
 

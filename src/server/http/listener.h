@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "base/os/listening.h"
 #include "server/http/message.h"
-#include "server/http/socket.h"
 
 namespace loam::server::http {
 
@@ -24,7 +24,7 @@ struct ListenerOptions {
 class Listener {
  public:
   /// Throws `std::runtime_error` if the library is missing, or the certificate or key is unusable.
-  Listener(BoundSocket socket, ListenerOptions options, Handler handler);
+  Listener(os::BoundSocket socket, ListenerOptions options, Handler handler);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   /// Takes no more connections, and gives the requests under way `shutdown_time` to end.

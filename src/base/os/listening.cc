@@ -1,4 +1,4 @@
-#include "server/http/socket.h"
+#include "base/os/listening.h"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -14,7 +14,7 @@
 
 #include "base/strings.h"
 
-namespace loam::server::http {
+namespace loam::os {
 namespace {
 
 using AddressList = std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>;
@@ -53,6 +53,11 @@ std::string host_text(const sockaddr& address) {
   return text.data();
 }
 
+void start_listening(const BoundSocket& socket) {
+  if (::listen(socket.descriptor.get(), SOMAXCONN) != 0)
+    throw_io_error("listen on", socket.authority);
+}
+
 BoundSocket bind_socket(std::string_view address) {
   const AddressList found = look_up(address);
   Descriptor socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -66,11 +71,15 @@ BoundSocket bind_socket(std::string_view address) {
     throw_io_error("listen on", address);
   }
   const std::string host = host_text(*generic);
-  const std::string shown = found->ai_family == AF_INET6 ? '[' + host + ']' : host;
+  const bool is_ipv6 = found->ai_family == AF_INET6;
+  const auto with_port = [&](const std::string& name) {
+    return fmt::format("{}:{}", is_ipv6 ? '[' + name + ']' : name, ntohs(bound.sin6_port));
+  };
+  const std::string loopback = is_ipv6 ? "::1" : "127.0.0.1";
   return {.descriptor = std::move(socket),
-          .authority = fmt::format("{}:{}", shown, ntohs(bound.sin6_port)),
-          .is_loopback = host.starts_with("127.") || host == "::1",
-          .is_wildcard = host == "0.0.0.0" || host == "::"};
+          .authority = with_port(host),
+          .local_authority = with_port(host == "0.0.0.0" || host == "::" ? loopback : host),
+          .is_loopback = host.starts_with("127.") || host == "::1"};
 }
 
-}  // namespace loam::server::http
+}  // namespace loam::os
