@@ -9,6 +9,7 @@
 #include "cli/plan_files.h"
 #include "cli/state_access.h"
 #include "plan/file.h"
+#include "project/concealment.h"
 #include "project/operations.h"
 #include "project/provisional.h"
 #include "project/saved_plan.h"
@@ -74,9 +75,10 @@ std::string plan_with_configuration(Invocation& invocation, const plan::Plan& pl
 void show_plan(Invocation& invocation, std::optional<plan::Plan> loaded) {
   if (!loaded) return;
   const Arguments& arguments = invocation.arguments;
-  // JSON holds every secret, for programs to read.
-  if (auto shown = arguments.on("json") ? std::nullopt : concealed_plan(invocation, *loaded))
-    loaded = std::move(shown);
+  // JSON holds every secret, for programs to read, and a review never holds one.
+  if (wants_review(arguments) || (!arguments.on("json") && !arguments.on("show-sensitive"))) {
+    if (auto shown = project::concealed(*loaded)) loaded = std::move(shown);
+  }
   const plan::Plan& plan = invocation.keep(*std::move(loaded));
   project::warn_of_stand_ins(plan, invocation.diagnostics);
   if (arguments.on("json") || arguments.on("html")) {
