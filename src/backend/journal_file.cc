@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backend/paths.h"
+#include "backend/supervised.h"
 #include "base/os/files.h"
 #include "base/os/locks.h"
 
@@ -30,20 +31,30 @@ Descriptor open_journal(const std::string& path, os::Opening opening) {
 }  // namespace
 
 JournalFile::JournalFile(const std::string& directory, std::string_view storage,
-                         encryption::Cipher cipher)
+                         encryption::Cipher cipher, const SupervisedStorage* mirror)
     : directory_(directory),
       path_(
           fmt::format("{}/{:016x}.journal", private_folder(directory), journal_name_hash(storage))),
-      seal_(std::move(cipher)) {}
+      seal_(std::move(cipher)),
+      mirror_(mirror) {}
 
 std::optional<JournalFile::Found> JournalFile::peek() const {
   const Descriptor file = open_journal(path_, os::Opening::read);
-  if (!file) return std::nullopt;
+  if (!file) {
+    std::string mirrored = mirror_ != nullptr ? mirror_->read_journal() : "";
+    return mirrored.empty() ? std::nullopt : std::optional(Found{std::move(mirrored)});
+  }
   return Found{read_all(file.get(), path_),
                os::is_locked_elsewhere(file.get()) || !os::is_still_at(file.get(), path_)};
 }
 
 std::optional<JournalFile::Found> JournalFile::adopt() {
+  if (mirror_ != nullptr && file_kind(path_) == FileKind::missing) {
+    const std::optional<Found> mirrored = peek();
+    if (!mirrored) return std::nullopt;
+    make_private_folder(directory_);
+    replace_file(path_, mirrored->bytes, 0600);
+  }
   Descriptor file = open_journal(path_, os::Opening::update);
   if (!file) return std::nullopt;
   if (!os::try_lock_file(file.get(), path_) || !os::is_still_at(file.get(), path_)) return peek();
@@ -72,6 +83,8 @@ void JournalFile::start(std::string entries) {
   }
   file_ = std::move(file);
   sync_directory(folder);
+  if (mirror_ != nullptr) mirror_->replace_journal(bytes);
+  size_ = bytes.size();
   sound_ = true;
 }
 
@@ -82,8 +95,11 @@ void JournalFile::demand_sound() const {
 void JournalFile::append(std::string entries) {
   demand_sound();
   try {
-    write_all(file_.get(), seal_.more(std::move(entries)), path_);
-  } catch (const std::system_error&) {
+    const std::string bytes = seal_.more(std::move(entries));
+    write_all(file_.get(), bytes, path_);
+    if (mirror_ != nullptr) mirror_->append_to_journal(size_, bytes);
+    size_ += bytes.size();
+  } catch (const std::runtime_error&) {
     sound_ = false;  // Nothing after half an entry could be read.
     throw;
   }
@@ -103,19 +119,23 @@ void JournalFile::sync() {
   synced_ = covered;
 }
 
+void JournalFile::let_go() {
+  sound_ = false;
+  file_ = Descriptor();
+  if (mirror_ != nullptr) mirror_->remove_journal();
+}
+
 void JournalFile::remove() {
   if (!file_) return;
   os::discard_file(path_);  // If it stays, the next run finds that it holds nothing new.
-  sound_ = false;
-  file_ = Descriptor();
+  let_go();
 }
 
 std::string JournalFile::set_aside() {
   if (!file_) return {};
   std::string aside = dated_path(path_, "aside");
   if (!os::rename_file(path_, aside)) throw_io_error("rename", path_);
-  sound_ = false;
-  file_ = Descriptor();
+  let_go();
   return aside;
 }
 

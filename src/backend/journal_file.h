@@ -13,14 +13,17 @@
 
 namespace loam::backend {
 
+class SupervisedStorage;
+
 /// The journal of one state, as a file. Whoever writes it holds a lock on it, which tells the
 /// journal of a running apply from one that a crash left. Failed I/O throws.
 /// `sync` may run beside `append` and other `sync`s; the caller serialises the rest.
 class JournalFile {
  public:
-  /// `directory` is the root module's, and `storage` the name of the state.
+  /// `directory` is the root module's, and `storage` the name of the state. A `mirror` gets
+  /// each write before it returns, and has the journal if this directory lacks it.
   JournalFile(const std::string& directory, std::string_view storage,
-              encryption::Cipher cipher = {});
+              encryption::Cipher cipher = {}, const SupervisedStorage* mirror = nullptr);
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
@@ -56,11 +59,14 @@ class JournalFile {
 
  private:
   void demand_sound() const;
+  void let_go();
 
   std::string directory_;
   std::string path_;
   JournalSeal seal_;
+  const SupervisedStorage* mirror_;
   Descriptor file_;
+  std::size_t size_ = 0;
   std::atomic<bool> sound_ = false;
   std::atomic<std::uint64_t> appended_ = 0;  // A count of calls.
 

@@ -48,6 +48,7 @@ class Keeper {
   /// has it.
   void store(const std::string& bytes, std::uint64_t serial);
   [[nodiscard]] bool holds_copy() const { return holds_copy_; }
+  [[nodiscard]] const std::set<address::Instance>& touched() const { return ledger_.touched; }
   /// Why no backup could be made, where the work of an apply had to be stored anyway.
   [[nodiscard]] const std::string& backup_problem() const { return backup_problem_; }
 

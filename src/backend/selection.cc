@@ -9,6 +9,7 @@
 #include "backend/init_record.h"
 #include "backend/notices.h"
 #include "backend/sealed_state.h"
+#include "backend/supervisor.h"
 #include "base/file.h"
 #include "base/strings.h"
 #include "base/text_input.h"
@@ -76,9 +77,11 @@ std::optional<state::State> read_remote_state(const Site& site, const std::strin
                                               Diagnostics& diagnostics) {
   const auto given = settings_from_value(type, settings, diagnostics);
   if (!given) return std::nullopt;
+  Site elsewhere = site;  // It is another root module's state, which no worker keeps for this one.
+  elsewhere.environment.variables.erase(run_variable::url);
   const auto selection =
-      open_backend(site, *given, workspace.empty() ? std::string(default_workspace) : workspace, {},
-                   diagnostics);
+      open_backend(elsewhere, *given,
+                   workspace.empty() ? std::string(default_workspace) : workspace, {}, diagnostics);
   if (!selection || !check_workspace_fits(*selection, diagnostics)) return std::nullopt;
   const auto storage = selection->backend->storage(selection->workspace);
   try {

@@ -11,6 +11,7 @@
 #include "backend/paths.h"
 #include "backend/sealed_state.h"
 #include "backend/snapshots.h"
+#include "backend/supervised.h"
 #include "base/hash.h"
 #include "state/format.h"
 
@@ -24,7 +25,8 @@ class Session::Implementation {
         storage_(selection.backend->storage(selection.workspace)),
         lock_(*storage_, options_.lock),
         name_(storage_->name()),
-        journal_(selection.directory, name_, selection.cipher) {}
+        supervised_(SupervisedStorage::of(*storage_)),
+        journal_(selection.directory, name_, selection.cipher, supervised_) {}
 
   bool open(Diagnostics& diagnostics) {
     const bool locks = options_.access != Access::read && options_.lock.enabled;
@@ -42,6 +44,8 @@ class Session::Implementation {
       return false;
     }
     old_format_.note(state_);
+    if (supervised_ != nullptr && !may_write()) supervised_->report_version(state_);
+    if (options_.access == Access::recover) report_result();
     const std::string input = storage_->files().input;
     if (input.empty()) return true;
     const bool loaded = load(read_file_if_present(input).value_or(""), input, diagnostics);
@@ -83,12 +87,19 @@ class Session::Implementation {
     const bool applied = snapshots_.has_value();
     if (applied) next.serial = snapshots_->stop();
     snapshots_.reset();
+    const auto touched =
+        supervised_ != nullptr ? keeper_->touched() : std::set<address::Instance>();
     const bool changed =
         !has_state_ || next.serial != state_.serial || !state::same_content(next, state_);
     // Services refuse other bytes under the same serial.
     if (changed || (differs_from_stored_ && !storage_->is_local())) ++next.serial;
-    if (changed || differs_from_stored_) return store(std::move(next), applied, diagnostics);
-    if (!unreplayed_) warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+    if (changed || differs_from_stored_) {
+      if (!store(std::move(next), applied, diagnostics)) return false;
+    } else if (!unreplayed_) {
+      name_in_flight(keeper_->finish(), diagnostics);
+    }
+    if (supervised_ != nullptr) supervised_->report_touched(touched);
+    report_result();
     return true;
   }
 
@@ -111,7 +122,7 @@ class Session::Implementation {
       diagnostics.warning("backup-failed"_code, "Failed to back up the previous state")
           .because(fmt::format("Loam {}. The new state was saved.", keeper_->backup_problem()));
     }
-    warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+    name_in_flight(keeper_->finish(), diagnostics);
     state_ = std::move(next);
     has_state_ = true;
     differs_from_stored_ = false;
@@ -119,6 +130,15 @@ class Session::Implementation {
   }
 
  private:
+  void name_in_flight(const std::set<std::string>& intents, Diagnostics& diagnostics) const {
+    warn_of_operations_in_flight(intents, diagnostics);
+    if (supervised_ != nullptr) supervised_->report_in_flight(intents);
+  }
+
+  void report_result() const {
+    if (supervised_ != nullptr) supervised_->report_result(state_);
+  }
+
   /// A plan without the lock is how people ask for a run that writes nothing.
   [[nodiscard]] bool may_write() const {
     return options_.access != Access::read &&
@@ -192,8 +212,7 @@ class Session::Implementation {
     }
     if (!replay->state && !replay->damaged) {
       if (may_write()) keeper_->resume(replay->ledger, false);
-      warn_of_operations_in_flight(may_write() ? keeper_->finish() : replay->ledger.in_flight,
-                                   diagnostics);
+      name_in_flight(may_write() ? keeper_->finish() : replay->ledger.in_flight, diagnostics);
       return true;
     }
     if (!replay->state) return hold_back(*std::move(replay), "it is damaged", diagnostics);
@@ -210,7 +229,7 @@ class Session::Implementation {
       const Severity severity = access == Access::write ? Severity::error : Severity::warning;
       report_unfit_journal(name_, cause, severity, diagnostics);
     }
-    warn_of_operations_in_flight(replay.ledger.in_flight, diagnostics);
+    name_in_flight(replay.ledger.in_flight, diagnostics);
     unreplayed_ = std::move(replay);
     return access != Access::write;
   }
@@ -230,7 +249,7 @@ class Session::Implementation {
       const bool included = torn || options_.access == Access::plan;
       if (behind && included) assume(replay);
       if (behind && !may_write()) warn_of_pending_journal(name_, included, diagnostics);
-      warn_of_operations_in_flight(replay.ledger.in_flight, diagnostics);
+      name_in_flight(replay.ledger.in_flight, diagnostics);
       unreplayed_ = std::move(replay);
       return true;
     }
@@ -241,7 +260,7 @@ class Session::Implementation {
     }
     keeper_->resume(std::move(replay.ledger), torn);
     if (!behind) {
-      warn_of_operations_in_flight(keeper_->finish(), diagnostics);
+      name_in_flight(keeper_->finish(), diagnostics);
       return true;
     }
     assume(replay);
@@ -302,6 +321,7 @@ class Session::Implementation {
   std::unique_ptr<Storage> storage_;
   StateLock lock_;
   std::string name_;
+  const SupervisedStorage* supervised_;  // `storage_`, or null.
   JournalFile journal_;
   std::optional<Keeper> keeper_;
   OldFormat old_format_;

@@ -10,6 +10,7 @@
 #include "backend/kinds/kind.h"
 #include "backend/notices.h"
 #include "backend/settings_value.h"
+#include "backend/supervised.h"
 #include "base/file.h"
 #include "base/strings.h"
 #include "base/text_input.h"
@@ -285,6 +286,8 @@ std::optional<Selection> open_backend(const Site& site, const Settings& settings
       settings, {site.directory, site.environment, site.cancellation, flags, site.find_service},
       diagnostics);
   if (!backend) return std::nullopt;
+  if (auto supervisor = Supervisor::of(site.environment, site.directory))
+    backend = supervised(std::move(backend), std::move(supervisor));
   return Selection{site.directory, settings.type,      settings.json(),
                    workspace,      std::move(backend), site.cipher};
 }

@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "base/memory.h"
 #include "base/os/program.h"
 #include "base/os/streams.h"
 #include "base/process_environment.h"
 #include "base/thread.h"
 #include "cli/dispatch.h"
+#include "server/worker/plans/digest.h"
 
 namespace {
 
@@ -36,9 +38,12 @@ constexpr std::chrono::seconds time_to_abandon{3};
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc == 2 && argv[1] == loam::guard_argument) return loam::run_guard();
   loam::grow_heaps_in_large_steps();
   std::set_new_handler(end_for_lack_of_memory);
   os::reserve_standard_streams();
+  if (argc == 2 && argv[1] == loam::server::worker::digest_argument)
+    return loam::server::worker::run_digest();
   os::hold_stop_signals();
   const std::optional<std::string> directory = os::working_directory();
   if (!directory) {

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "backend/supervisor.h"
 #include "base/file.h"
 #include "base/os/files.h"
 #include "base/strings.h"
@@ -130,7 +131,15 @@ void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::st
     plan.origin.files.emplace(install::sources_in_plan, install::write_sources(sources));
   }
   try {
-    write_result_file(path, project.encryption(diagnostics)->plan.seal(plan::encode_plan(plan)));
+    const encryption::Cipher& cipher = project.encryption(diagnostics)->plan;
+    const std::string bytes = cipher.seal(plan::encode_plan(plan));
+    write_result_file(path, bytes);
+    const Options& options = project.options();
+    if (const auto supervisor = backend::Supervisor::of(options.environment, options.directory)) {
+      supervisor->report(backend::run_route::plan, bytes);
+      if (cipher.encrypts())
+        supervisor->report(backend::run_route::clear_plan, plan::encode_plan(plan));
+    }
   } catch (const encryption::Error& failure) {
     diagnostics.error("plan-not-encrypted"_code, "Failed to write plan file")
         .because(fmt::format("It cannot be encrypted: {}.", failure.what()))

@@ -89,6 +89,8 @@ struct PlanBasis {
   std::string source_digest;
   std::string settings_digest;
   std::int64_t state_version = 0;
+  std::string backend_versions;  // A digest of those of the states that the server does not keep.
+  std::string folder;            // Where it was made, if it holds paths that lead there.
 };
 
 /// What previews and revisions share.
@@ -142,6 +144,7 @@ struct ApplyResults {
 struct InFlight {
   std::string address;
   std::string action;
+  std::string unit;  // In a Terragrunt tree.
 };
 
 struct Revision : Run {

@@ -88,7 +88,9 @@ static Shape describe(Tag<ChangeCounts>) {
 static Shape describe(Tag<PlanBasis>) {
   return object("PlanBasis", {internal(&PlanBasis::source_digest, "sourceDigest"),
                               internal(&PlanBasis::settings_digest, "settingsDigest"),
-                              internal(&PlanBasis::state_version, "stateVersion")});
+                              internal(&PlanBasis::state_version, "stateVersion"),
+                              internal(&PlanBasis::backend_versions, "backendVersions"),
+                              internal(&PlanBasis::folder, "folder")});
 }
 
 template <typename Record>
@@ -140,8 +142,8 @@ static Shape describe(Tag<ApplyResults>) {
 }
 
 static Shape describe(Tag<InFlight>) {
-  return object("InFlight",
-                {output(&InFlight::address, "address"), output(&InFlight::action, "action")});
+  return object("InFlight", {output(&InFlight::address, "address"),
+                             output(&InFlight::action, "action"), output(&InFlight::unit, "unit")});
 }
 
 static Shape describe(Tag<Revision::Action>) { return choice({"CREATE", "UPDATE", "DELETE"}); }

@@ -106,7 +106,12 @@ bool begin_applying(Transaction& tx, const Lease& lease, const Revision& revisio
 void store_leased_state(Transaction& tx, const Lease& lease, const std::string& unit,
                         std::string_view state) {
   const Job job = leased_job(tx, lease);
-  if (!job.began) throw std::logic_error("only an apply writes a state");
+  if (!job.is_revision) throw std::logic_error("only a revision writes a state");
+  if (!job.began) {
+    auto deployment = require<Deployment>(tx, job.deployment);
+    outdate_plans(tx, deployment);
+    put(tx, deployment);
+  }
   put_blob(tx, {job.deployment, Blob::state, unit}, state);
 }
 

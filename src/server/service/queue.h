@@ -57,7 +57,7 @@ void set_step(Transaction& tx, const Lease& lease, Step step);
 /// The point after which the revision is never run again. Commit it before the apply starts.
 /// Stores `revision`. False, and nothing is begun, if the run has been cancelled.
 [[nodiscard]] bool begin_applying(Transaction& tx, const Lease& lease, const Revision& revision);
-/// Only after `begin_applying`, or in a recovery.
+/// For an apply, or for the replay of a journal.
 void store_leased_state(Transaction& tx, const Lease& lease, const std::string& unit,
                         std::string_view state);
 

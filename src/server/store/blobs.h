@@ -24,6 +24,7 @@ enum class Blob : std::uint8_t {
   resources,         // Of a revision: a list of `Resource`, as stored JSON.
   resource_changes,  // Of a preview or revision: a list of `ResourceChange`.
   resource_drifts,   // Of a preview or revision: a list of `ResourceDrift`.
+  clear_plan,        // Beside a `plan` that its configuration encrypts. Holds secrets.
 };
 
 struct BlobKey {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "backend/supervisor.h"
 #include "base/file.h"
 #include "base/strings.h"
 #include "hcl/write.h"
@@ -13,6 +14,7 @@
 #include "stack/paths.h"
 #include "stack/program.h"
 #include "stack/run/outputs.h"
+#include "stack/tree/selection.h"
 #include "value/json_codec.h"
 
 namespace loam::stack {
@@ -43,6 +45,10 @@ Workbench::Workbench(RunContext& context, const Unit& unit, const Section& setti
       transcript_(transcript),
       copy_(WorkingCopy::locate(settings, unit.directory, context.session.options())),
       environment_(context.session.environment(unit.role)) {
+  if (environment_.has(backend::run_variable::url)) {
+    environment_.variables[backend::run_variable::directory] = copy_.directory;
+    environment_.variables[backend::run_variable::unit] = unit.name == "." ? "" : unit.name;
+  }
   for (const auto& [name, value] : members_of(settings.value("inputs"))) {
     if (value.is_null()) continue;
     const std::string text = value.is_wholly_known() ? variable_text(value) : "";
@@ -227,6 +233,10 @@ int Workbench::prepare() {
   if (!bootstrap()) return 1;
 
   const std::string name = command_.name();
+  if (const auto supervisor = backend::Supervisor::of(environment_, copy_.directory);
+      supervisor && name == "plan") {
+    supervisor->report_lines(backend::run_route::sources, ingredients_of(unit_, context_.session));
+  }
   if (!context_.session.options().auto_init || name == "init" || name == "fmt" || name == "version")
     return 0;
   const std::optional<std::string> stamp = read_file_if_present(init_stamp_path());

@@ -78,7 +78,8 @@ void add_module_folders(const std::string& start, Session& session, Paths& folde
   }
 }
 
-/// The files and folders outside its own that a unit is made from.
+}  // namespace
+
 Paths ingredients_of(const Unit& unit, Session& session) {
   Paths paths;
   add_module_folders(unit.directory, session, paths);
@@ -98,8 +99,6 @@ Paths ingredients_of(const Unit& unit, Session& session) {
   paths.erase(unit.directory);
   return paths;
 }
-
-}  // namespace
 
 std::set<Unit*> changed_units(const std::vector<Unit*>& units, const std::string& from,
                               const std::string& to, Session& session, Diagnostics& diagnostics) {
