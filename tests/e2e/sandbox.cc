@@ -50,6 +50,7 @@ Sandbox::Sandbox() {
       {"NO_COLOR", "1"},
       {"TF_CLI_CONFIG_FILE", root_.path("cli.tfrc")},
       {"FIXTURES", E2E_CASES "/../fixtures"},
+      {"EXAMPLES", E2E_CASES "/../../../examples"},
       {"HTTPS_PROXY", "http://127.0.0.1:9"},  // Dead, so that only loopback can be reached.
       {"MIRROR", E2E_MIRROR},
       {"TEST_PROVIDER_LOG", root_.path("provider.log")},

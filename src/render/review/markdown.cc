@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "render/counts.h"
+#include "render/markdown_code.h"
 #include "render/review.h"
 #include "render/review/entries.h"
 #include "render/text.h"
@@ -11,22 +12,6 @@
 namespace loam::render {
 namespace review {
 namespace {
-
-/// More backticks than stand in a row anywhere in `text`.
-std::string fence_for(std::string_view text, std::size_t least) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    least = std::max(least, run + 1);
-  }
-  std::string fence(least, '`');
-  return fence;
-}
-
-std::string code_span(std::string_view text) {
-  const std::string fence = fence_for(text, 1);
-  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", text);
-}
 
 /// Also hides what starts Markdown, which some sites read inside HTML.
 std::string code_element(std::string_view text) {

@@ -12,7 +12,6 @@
 #include "server/service/operations.h"
 #include "server/service/queue.h"
 #include "server/store/blobs.h"
-#include "server/store/chores.h"
 #include "server/store/tables.h"
 
 namespace loam::server {
@@ -22,13 +21,7 @@ template <typename Record>
 void save_and_report(Transaction& tx, Record& run) {
   run.update_time = tx.now();
   put(tx, run);
-  if (!run.trigger) return;
-  const Trigger& trigger = *run.trigger;
-  const std::string subject =
-      trigger.pull_request != 0 ? fmt::format("#{}", trigger.pull_request) : "@" + trigger.commit;
-  schedule_chore(tx, report_chore,
-                 fmt::format("{}/{}{}", trigger.forge, trigger.repository, subject),
-                 to_json(trigger, Form::stored));
+  if (run.trigger) schedule_report(tx, *run.trigger);
 }
 
 std::optional<Status> failure_of(const Run& run) {

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "server/model/codec.h"
 #include "server/service/lifecycle.h"
 #include "server/service/queue.h"
+#include "server/store/chores.h"
 #include "server/store/tables.h"
 
 namespace loam::server {
@@ -33,6 +35,14 @@ void delete_operation(const Call& call, const std::string& name) {
   }
   erase<Operation>(call.tx, name);
   audit(call.tx, call.caller.name, "operations.delete", name);
+}
+
+void schedule_report(Transaction& tx, const Trigger& trigger) {
+  const std::string subject =
+      trigger.pull_request != 0 ? fmt::format("#{}", trigger.pull_request) : "@" + trigger.commit;
+  schedule_chore(tx, report_chore,
+                 fmt::format("{}/{}{}", trigger.forge, trigger.repository, subject),
+                 to_json(trigger, Form::stored));
 }
 
 }  // namespace loam::server

@@ -16,5 +16,6 @@ void delete_operation(const Call& call, const std::string& name);
 /// kind. Its body is the `Trigger` as stored JSON; there is one for each pull request, or for each
 /// commit that has none.
 inline constexpr const char* report_chore = "report";
+void schedule_report(Transaction& tx, const Trigger& trigger);
 
 }  // namespace loam::server

@@ -1,0 +1,72 @@
+#include "server/forge/affected.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/file.h"
+#include "server/forge/rest.h"
+#include "server/model/names.h"
+#include "server/store/tables.h"
+
+namespace loam::server::forge {
+namespace {
+
+/// With no slash at either end, so that the top of the repository is empty.
+std::string from_top(const std::string& path) { return clean_path("/" + path).substr(1); }
+
+bool is_at_or_under(std::string_view file, std::string_view path) {
+  return path.empty() ||
+         (file.starts_with(path) && (file.size() == path.size() || file[path.size()] == '/'));
+}
+
+}  // namespace
+
+std::vector<Deployment> deployments_of(Transaction& tx, const Policy& policy,
+                                       const Repository& repository) {
+  std::set<std::string> keys;
+  for (const std::string& address : repository.addresses) {
+    if (!address.empty()) keys.insert(repository_key(address));
+  }
+  std::vector<Deployment> found;
+  scan<Deployment>(tx, {}, [&](Deployment deployment, std::int64_t /*position*/) {
+    const auto& source = deployment.terraform_blueprint.git_source;
+    if (source && !deployment.ignore_webhooks && keys.contains(repository_key(source->repo)) &&
+        policy.allows(source->repo) && deployment.state != Deployment::State::deleting &&
+        deployment.state != Deployment::State::deleted) {
+      found.push_back(std::move(deployment));
+    }
+    return true;
+  });
+  return found;
+}
+
+bool follows(const Deployment& deployment, const Repository& repository,
+             const std::string& branch) {
+  const std::string& ref = deployment.terraform_blueprint.git_source->ref;
+  return branch == (ref.empty() ? repository.default_branch : branch_of_ref(ref).value_or(ref));
+}
+
+bool is_touched(const Deployment& deployment, const ChangedFiles& files) {
+  const auto holds_a_file = [&](const std::string& given) {
+    const std::string path = from_top(given);
+    // The file may also be a link or a submodule on the way to the path.
+    return std::ranges::any_of(files.paths, [&](const std::string& file) {
+      return is_at_or_under(file, path) || is_at_or_under(path, file);
+    });
+  };
+  const auto matches_a_file = [&](const std::string& given) {
+    const std::string pattern = from_top(given);
+    return std::ranges::any_of(files.paths, [&](const std::string& file) {
+      return ::fnmatch(pattern.c_str(), file.c_str(), FNM_LEADING_DIR) == 0;
+    });
+  };
+  return !files.complete || holds_a_file(deployment.terraform_blueprint.git_source->directory) ||
+         std::ranges::any_of(deployment.source_paths, holds_a_file) ||
+         std::ranges::any_of(deployment.watch_paths, holds_a_file) ||
+         std::ranges::any_of(deployment.watch_paths, matches_a_file);
+}
+
+}  // namespace loam::server::forge
