@@ -1,9 +1,11 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/file.h"
 #include "base/thread.h"
@@ -38,9 +40,12 @@ struct CancelAtExit {
 
 bool make_first_token(Store& store, const std::string& path) {
   return store.write([&](Transaction& tx) {
-    if (!count_by_state<Token>(tx).empty()) return false;
-    const api::IssuedToken issued = api::create_token(
-        tx, "server", "admin", {.role = Role::admin, .description = "Made at the first start."});
+    const std::vector<Token> tokens = list<Token>(tx, {});
+    if (std::ranges::count(tokens, Role::admin, &Token::role) != 0) return false;
+    const bool is_name_taken = find<Token>(tx, "tokens/admin").has_value();
+    const api::IssuedToken issued =
+        api::create_token(tx, "server", is_name_taken ? "" : "admin",
+                          {.role = Role::admin, .description = "Made at a start with no admin."});
     // Before the commit: a file without a token is replaced next time, but not the reverse.
     replace_file(path, issued.secret + '\n', 0600, Durability::synced);
     return true;

@@ -21,7 +21,7 @@ struct ServerOptions {
   forge::Options forge;
 };
 
-/// Makes an admin token if the store has no token at all, and writes it to the file at `path`.
+/// Makes an admin token if the store has none, and writes it to the file at `path`.
 /// Gives whether it did.
 bool make_first_token(Store& store, const std::string& path);
 

@@ -10,6 +10,7 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "server/api/messages.h"
 #include "server/api/replies.h"
 #include "server/model/codec.h"
@@ -30,6 +31,12 @@ bool is_request_id(std::string_view id) {
 /// Google's clients add these to any call. They change nothing here.
 bool is_format_parameter(std::string_view name, std::string_view value) {
   return name == "prettyPrint" || (name == "alt" && value == "json");
+}
+
+/// PostgreSQL takes no other.
+void demand_plain_text(std::string_view name, std::string_view text) {
+  if (text.find('\0') == std::string_view::npos && is_valid_utf8(text)) return;
+  refuse_argument(fmt::format("{} must be UTF-8, with no null character.", name));
 }
 
 }  // namespace
@@ -65,9 +72,7 @@ void Context::check_parameters() const {
                                   known.empty() ? "none" : join(known, ", ")));
     }
     if (!seen.insert(found).second) refuse_argument(fmt::format("{} is given twice.", found));
-    if (value.find('\0') != std::string::npos) {
-      refuse_argument(fmt::format("{} holds a null character.", found));
-    }
+    demand_plain_text(found, value);
   }
 }
 
@@ -118,9 +123,7 @@ void Context::check_message() const {
       refuse_argument(
           fmt::format("{} must be {}.", field->name, wants_text ? "a string" : "true or false"));
     }
-    if (member.text().find('\0') != std::string_view::npos) {
-      refuse_argument(fmt::format("{} holds a null character.", field->name));
-    }
+    demand_plain_text(field->name, member.text());
   }
 }
 

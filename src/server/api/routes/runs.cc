@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/unicode.h"
 #include "server/api/messages.h"
 #include "server/api/routes/groups.h"
 #include "server/api/routes/records.h"
@@ -34,25 +35,34 @@ std::optional<std::string> blob_of_run(const Context& context, const std::string
   });
 }
 
+/// JSON cannot carry half of one, so it is left for the next answer.
+void drop_unfinished_character(std::string& text) {
+  constexpr std::size_t longest_character = 4;
+  const std::size_t whole = valid_utf8_length(text);
+  if (text.size() - whole < longest_character) text.resize(whole);
+}
+
 http::Response get_logs(const Context& context) {
   const std::int64_t offset = context.count_parameter("offset");
   const std::chrono::seconds wait(
       std::min(context.count_parameter("waitSeconds"), longest_log_wait));
   const auto deadline = std::chrono::steady_clock::now() + wait;
   std::string text;
-  bool under_way = false;
+  bool has_more = false;
   // The worker may be another process, so only the store can tell that there is more.
   do {
     context.services.store.read([&](Transaction& tx) {
-      under_way = is_under_way(tx, context.name);
+      has_more = is_under_way(tx, context.name);
       text = read_stream(tx, context.name, log_stream, offset, log_bytes_per_reply);
     });
-  } while (under_way && text.empty() && std::chrono::steady_clock::now() < deadline &&
+    has_more = has_more || text.size() >= log_bytes_per_reply;
+    if (has_more) drop_unfinished_character(text);
+  } while (has_more && text.empty() && std::chrono::steady_clock::now() < deadline &&
            context.services.closing.sleep_for(std::chrono::milliseconds(100)));
   JsonWriter out;
   out.begin_object().key("text").string(text);
   out.key("nextOffset").integer(offset + static_cast<std::int64_t>(text.size()));
-  out.key("done").boolean(!under_way && text.size() < log_bytes_per_reply);
+  out.key("done").boolean(!has_more);
   return json_reply(out.end_object().take());
 }
 
@@ -65,6 +75,8 @@ http::Response get_plan_view(const Context& context) {
   std::optional<std::string> view =
       blob_of_run(context, context.name, is_html ? Blob::plan_html : Blob::plan_markdown);
   if (!view) throw Refusal(Refusal::Code::not_found, "This run has not made a plan.");
+  context.services.store.write(
+      [&](Transaction& tx) { audit(tx, context.caller().name, "plans.view", context.name); });
   if (!is_html) return {.content_type = "text/markdown; charset=utf-8", .body = std::move(*view)};
   // The page has a policy of its own. The sandbox keeps it from the session even so.
   return {.content_type = html_type,
