@@ -1,8 +1,9 @@
 import css from "@eslint/css";
 import js from "@eslint/js";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["build/", "**/.terraform/"] },
+  { ignores: ["build/", "**/.terraform/", "examples/sdk/*/sdk/", "examples/sdk/*/out/"] },
   {
     files: ["**/*.js"],
     rules: {
@@ -21,6 +22,7 @@ export default [
       ],
     },
   },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script" } },
   {
     files: ["src/**/*.css"],

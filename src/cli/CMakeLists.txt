@@ -1,4 +1,4 @@
-loam_library(cli USES project render stack testing server upgrade)
+loam_library(cli USES codegen project render stack testing server upgrade)
 
 add_executable(loam main.cc)
 target_link_libraries(loam PRIVATE loam_cli)

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/os/files.h"
 #include "base/strings.h"
+#include "codegen/codegen.h"
 #include "render/diagnostics.h"
 #include "render/run/live_view.h"
 #include "render/text.h"
@@ -110,6 +111,7 @@ Diagnostics Invocation::sifted(Diagnostics found) const {
   Diagnostics wanted;
   for (Diagnostic& diagnostic : found) {
     if (is_silenced(diagnostic, arguments)) continue;
+    codegen::point_at_program(project_ ? project_->module_directory() : directory, diagnostic);
     if (!diagnostic.is_error() && arguments.on("warnings-as-errors")) {
       diagnostic.severity = Severity::error;
       diagnostic.trace.push_back(

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "base/text_input.h"
+#include "cli/program.h"
 #include "cli/shared_flags.h"
 #include "project/operations.h"
 
@@ -131,6 +132,7 @@ Flags planning_flags() {
 Flags run_flags() {
   return combine(
       {variable_flags(),
+       program_flags(),
        input_flags(),
        locking_flags(),
        parallelism_flags(),

@@ -88,6 +88,10 @@ bool is_unfinished(std::string_view text) {
 
 std::string enclosing_block(const SourceFile& source, std::uint32_t offset) {
   if (source.name().ends_with(".json")) return enclosing_json_path(source, offset);
+  for (const std::string_view ending :
+       {".py", ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".go"}) {
+    if (source.name().ends_with(ending)) return {};  // A program that uses an SDK.
+  }
   const std::string_view text = source.text();
   std::string header;
   bool in_argument = false;

@@ -144,7 +144,7 @@ void initialize(Project& project, InitOptions options, const Progress& progress,
     if (diagnostics.has_errors()) return;
   }
   const config::Module* root = project.root_module(diagnostics);
-  if (root == nullptr || root->files.empty()) return;
+  if (root == nullptr || (root->files.empty() && !options.even_if_empty)) return;
 
   std::optional<state::State> state = initialize_backend(project, options, progress, diagnostics);
   if (!state) return;

@@ -27,7 +27,8 @@ struct InitOptions {
   bool upgrade = false;
   bool readonly_lock_file = false;
   std::vector<std::string> plugin_directories;
-  bool fix = false;  // Writes the sources of providers into the modules that lack them.
+  bool fix = false;            // Writes the sources of providers into the modules that lack them.
+  bool even_if_empty = false;  // A program has yet to write the configuration.
 };
 
 /// Sets up the backend, the modules and the providers, and writes the lock file.

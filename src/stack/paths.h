@@ -3,8 +3,13 @@
 #include <string>
 #include <string_view>
 
+#include "base/paths.h"
+
 // Paths are absolute and clean, unless a function says otherwise.
 namespace loam::stack {
+
+using loam::is_within;
+using loam::relative_path;
 
 inline constexpr std::string_view cache_folder = ".terragrunt-cache";
 inline constexpr std::string_view stack_folder = ".terragrunt-stack";
@@ -14,10 +19,6 @@ inline constexpr std::string_view values_file = "terragrunt.values.hcl";
 /// The `terragrunt.hcl` or its JSON twin in a folder. Empty if there is neither.
 [[nodiscard]] std::string unit_file_in(const std::string& directory);
 
-/// The way from the folder `from` to `to`; "." if they are the same.
-[[nodiscard]] std::string relative_path(std::string_view from, std::string_view to);
-/// Whether `path` is `folder` or lies below it.
-[[nodiscard]] bool is_within(std::string_view folder, std::string_view path);
 /// Without symbolic links; as it is if it does not exist.
 [[nodiscard]] std::string real_path(const std::string& path);
 /// The top of the Git work tree around a folder. Empty if there is none.

@@ -1,4 +1,4 @@
-loam_test(e2e USES test_support)
+loam_test(e2e USES test_support test_real_server)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   set(platform linux_arm64)

@@ -18,6 +18,8 @@ Case read_case(const std::string& path) {
       result.files.emplace_back(rest, "");
     } else if (!result.files.empty()) {
       result.files.back().second.append(line).push_back('\n');
+    } else if (verb == "needs") {
+      for (const std::string_view tool : split(rest, ' ')) result.tools.emplace_back(tool);
     } else if (verb == "provider") {
       for (const std::string_view version : split(rest, ' '))
         result.protocols.emplace_back(version);

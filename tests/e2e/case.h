@@ -18,6 +18,7 @@ struct Case {
   std::string path;
   std::vector<Line> script;
   std::vector<std::pair<std::string, std::string>> files;  // Names and contents.
+  std::vector<std::string> tools;                          // Programs without which it is skipped.
   std::vector<std::string> protocols;                      // Empty if it uses no provider.
 };
 

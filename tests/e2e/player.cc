@@ -114,6 +114,9 @@ bool status_line_follows(const std::vector<Line>& lines, std::size_t index) {
 void play(const Case& script, const std::string& protocol) {
   ASSERT_FALSE(script.script.empty()) << script.path << " does nothing";
   Sandbox sandbox;
+  for (const std::string& tool : script.tools) {
+    if (!sandbox.add_tool(tool)) GTEST_SKIP() << tool << " is not installed";
+  }
   if (!protocol.empty()) {
     sandbox.set_variable("TEST_PROVIDER_PROTOCOL", protocol);
     sandbox.write("providers.tf", provider_requirement);

@@ -11,11 +11,13 @@
 #include <utility>
 
 #include "base/strings.h"
+#include "real_server/real_server.h"
 
 namespace loam::e2e {
 namespace {
 
 constexpr std::chrono::seconds patience{60};
+constexpr std::chrono::seconds compiling_patience{600};  // Go may have to build its library.
 
 bool eventually(const std::function<bool()>& holds) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -53,6 +55,10 @@ Sandbox::Sandbox() {
       {"EXAMPLES", E2E_CASES "/../../../examples"},
       {"HTTPS_PROXY", "http://127.0.0.1:9"},  // Dead, so that only loopback can be reached.
       {"MIRROR", E2E_MIRROR},
+      {"GOCACHE", E2E_PROGRAMS "/go-cache"},  // Shared, as it holds the compiled standard library.
+      {"GOPROXY", "off"},
+      {"GOSUMDB", "off"},
+      {"GOTOOLCHAIN", "local"},
       {"TEST_PROVIDER_LOG", root_.path("provider.log")},
       {"OUTPUT", root_.path("background.out")},
   };
@@ -64,6 +70,15 @@ void Sandbox::write(const std::string& name, const std::string& content) const {
 
 void Sandbox::set_variable(const std::string& name, const std::string& value) {
   environment_.variables[name] = value;
+}
+
+bool Sandbox::add_tool(const std::string& name) {
+  std::string path = E2E_CASES "/../../../node_modules/.bin/" + name;
+  if (file_kind(path) == FileKind::missing) path = test::find_program(name);
+  if (path.empty()) return false;
+  uses_tools_ = true;
+  environment_.variables["PATH"] += ":" + path.substr(0, path.rfind('/'));
+  return true;
 }
 
 std::unique_ptr<Process> Sandbox::start(const std::string& command, const std::string& label,
@@ -82,7 +97,8 @@ std::unique_ptr<Process> Sandbox::start(const std::string& command, const std::s
 
 Outcome Sandbox::finish(Process& process, const std::string& label) const {
   constexpr int signal_base = 128;
-  const std::optional<ExitStatus> status = process.wait_for(patience);
+  const std::optional<ExitStatus> status =
+      process.wait_for(uses_tools_ ? compiling_patience : patience);
   Outcome outcome{.out = root_.read(label + ".out"), .err = root_.read(label + ".err")};
   if (!status)
     throw std::runtime_error("it did not end, after printing:\n" + outcome.out + outcome.err);

@@ -23,6 +23,8 @@ class Sandbox {
 
   void write(const std::string& name, const std::string& content) const;
   void set_variable(const std::string& name, const std::string& value);
+  /// Puts an installed program on the `PATH`. False if there is none.
+  [[nodiscard]] bool add_tool(const std::string& name);
 
   [[nodiscard]] Outcome run(const std::string& command) const;
   void repeat_until_success(const std::string& command) const;
@@ -43,6 +45,7 @@ class Sandbox {
   test::TemporaryDirectory root_;
   Environment environment_;
   std::unique_ptr<Process> background_;
+  bool uses_tools_ = false;
 };
 
 }  // namespace loam::e2e

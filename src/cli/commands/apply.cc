@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/plan_files.h"
 #include "cli/planning_flags.h"
+#include "cli/program.h"
 #include "project/concealment.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
@@ -84,8 +85,10 @@ int plan_and_apply(Invocation& invocation, engine::PlanOptions options, Verb ver
         .fix("Apply a saved plan, or add -auto-approve.");
     return 1;
   }
-  std::optional<project::Run> run = project::begin_planning(
-      invocation.project(), backend::Access::write, options.mode, view, diagnostics);
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
+  std::optional<project::Run> run =
+      project::begin_planning(*project, backend::Access::write, options.mode, view, diagnostics);
   if (!run) return 1;
   std::optional<plan::Plan> made = make_plan(invocation, *run, options);
   if (!made || invocation.cancellation.requested()) return 1;

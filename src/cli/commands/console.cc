@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/line_editor.h"
+#include "cli/program.h"
 #include "hcl/parse.h"
 #include "project/operations.h"
 #include "render/diagnostics.h"
@@ -60,9 +61,11 @@ bool answer_console_entry(Invocation& invocation, const engine::Evaluator& evalu
 }
 
 int run_console(Invocation& invocation) {
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
   event::Sink unheard;
   const std::optional<project::Run> run =
-      project::begin_reading(invocation.project(), unheard, invocation.diagnostics);
+      project::begin_reading(*project, unheard, invocation.diagnostics);
   if (!run) return 1;
   invocation.flush_diagnostics_to_stderr();
   Diagnostics problems;
@@ -86,7 +89,7 @@ Command console_command() {
               "Evaluates expressions against the configuration and the state, changing neither. "
               "With input from a pipe or file, it prints each value and stops at the first error.",
           .example = "echo 'cidrsubnet(var.network, 8, 1)' | loam console",
-          .flags = combine({variable_flags(), state_reading_flags()}),
+          .flags = combine({variable_flags(), program_flags(), state_reading_flags()}),
           .run = run_console};
 }
 

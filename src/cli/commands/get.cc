@@ -1,14 +1,16 @@
 #include "cli/command.h"
 #include "cli/install_progress.h"
+#include "cli/program.h"
 #include "testing/suite.h"
 
 namespace loam::cli {
 namespace {
 
 int run_get(Invocation& invocation) {
-  project::Project& project = invocation.project();
-  testing::Suite tests(project, invocation.arguments.text("test-directory"));
-  project::install_modules(project, invocation.arguments.on("update"), nullptr,
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
+  testing::Suite tests(*project, invocation.arguments.text("test-directory"));
+  project::install_modules(*project, invocation.arguments.on("update"), nullptr,
                            install_progress(invocation), invocation.diagnostics);
   return 0;
 }
@@ -21,7 +23,7 @@ Command get_command() {
   return {.summary = "Install the modules that the configuration calls",
           .description = "Does the part of init that concerns modules, and nothing else.",
           .example = "loam get",
-          .flags = combine({own, test_directory_flags(), variable_flags()}),
+          .flags = combine({own, test_directory_flags(), variable_flags(), program_flags()}),
           .json_events = true,
           .run = run_get};
 }

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/program.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
 
@@ -23,8 +24,11 @@ int run_graph(Invocation& invocation) {
   }
 
   event::Sink unheard;
-  project::Project& project = invocation.open_project(invocation.project_options(), saved);
-  const std::optional<project::Run> run = project::begin_reading(project, unheard, diagnostics);
+  project::Project* project = saved != nullptr
+                                  ? &invocation.open_project(invocation.project_options(), saved)
+                                  : open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
+  const std::optional<project::Run> run = project::begin_reading(*project, unheard, diagnostics);
   if (!run) return 1;
   const std::string graph =
       engine::draw_graph(run->context, saved != nullptr ? saved->prior_state : run->state,
@@ -49,7 +53,8 @@ Command graph_command() {
                           "\"plan-refresh-only\" all draw the configuration."),
                 switch_flag("draw-cycles", ""), switch_flag("verbose", ""),
                 count_flag("module-depth", "")},
-               variable_flags()}),
+               variable_flags(),
+               program_flags()}),
           .run = run_graph};
 }
 

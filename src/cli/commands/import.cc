@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/program.h"
 #include "project/operations.h"
 
 namespace loam::cli {
@@ -12,8 +13,9 @@ int run_import(Invocation& invocation) {
   if (!address) return 1;
   project::Options options = invocation.project_options();
   options.module_directory = invocation.path(invocation.arguments.text("config", "."));
-  project::Project& project = invocation.open_project(std::move(options));
-  if (!project::import_object(project, *address, operands[1], invocation.view(), diagnostics)) {
+  project::Project* project = open_with_program(invocation, std::move(options));
+  if (project == nullptr) return 1;
+  if (!project::import_object(*project, *address, operands[1], invocation.view(), diagnostics)) {
     return 1;
   }
   invocation.terminal.out(
@@ -39,6 +41,7 @@ Command import_command() {
           .flags = combine({{text_flag("config", "DIR", "Read the root module from this folder."),
                              switch_flag("ignore-remote-version", "")},
                             variable_flags(),
+                            program_flags(),
                             input_flags(),
                             locking_flags(),
                             parallelism_flags(),

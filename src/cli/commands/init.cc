@@ -2,6 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/install_progress.h"
+#include "cli/program.h"
+#include "codegen/sdk/operations.h"
 #include "testing/suite.h"
 
 namespace loam::cli {
@@ -31,14 +33,43 @@ project::InitOptions init_options(Invocation& invocation) {
   return options;
 }
 
-int run_init(Invocation& invocation) {
-  project::Project& project = invocation.project();
+void initialize_project(Invocation& invocation, project::Project& project) {
   testing::Suite tests(project, invocation.arguments.text("test-directory"));
   project::initialize(project, init_options(invocation), install_progress(invocation),
                       invocation.diagnostics);
+}
+
+/// A program cannot run before its SDK is generated, which takes the providers; and only the
+/// program says which modules, and so which further providers, are needed.
+void initialize_with_sdks(Invocation& invocation, const codegen::Settings& settings) {
+  const auto missing = codegen::missing_sdks(invocation.directory, settings);
+  const bool has_program = !settings.command.empty();
+  if (!missing.empty() && has_program) {
+    codegen::LockKeeper keeper(invocation.project(), invocation.diagnostics);
+    project::InitOptions options = init_options(invocation);
+    options.even_if_empty = true;
+    project::initialize(invocation.project(), std::move(options), install_progress(invocation),
+                        invocation.diagnostics);
+    if (invocation.failed() || !generate_and_report(invocation, missing)) return;
+  }
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return;
+  initialize_project(invocation, *project);
+  if (!missing.empty() && !invocation.failed())
+    generate_and_report(invocation, missing, has_program);
+}
+
+int run_init(Invocation& invocation) {
+  const auto settings = codegen::load_settings(invocation.directory, invocation.diagnostics);
+  if (!settings) return 1;
+  if (settings->source) {
+    initialize_with_sdks(invocation, *settings);
+  } else {
+    initialize_project(invocation, invocation.project());
+  }
   invocation.flush_diagnostics();
   if (invocation.failed()) return 1;
-  const std::string result = project.root_module(invocation.diagnostics)->files.empty()
+  const std::string result = invocation.project().root_module(invocation.diagnostics)->files.empty()
                                  ? "Loam initialized in an empty directory!"
                                  : "Loam has been successfully initialized!";
   invocation.view().message(
@@ -69,8 +100,8 @@ Command init_command() {
               "Sets up the backend, finds the modules, installs the providers "
               "and records them in the lock file. It is safe to run again at any time.",
           .example = "loam init -plugin-dir=/opt/providers",
-          .flags = combine(
-              {own, test_directory_flags(), variable_flags(), input_flags(), locking_flags()}),
+          .flags = combine({own, test_directory_flags(), variable_flags(), program_flags(),
+                            input_flags(), locking_flags()}),
           .json_events = true,
           .run = run_init};
 }

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/plan_files.h"
 #include "cli/planning_flags.h"
+#include "cli/program.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
 
@@ -27,13 +28,14 @@ int run_plan(Invocation& invocation) {
     return 1;
   }
 
-  project::Project& project = invocation.project();
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
   const std::optional<project::Run> run =
-      project::begin_planning(project, backend::Access::plan, options->mode, view, diagnostics);
+      project::begin_planning(*project, backend::Access::plan, options->mode, view, diagnostics);
   if (!run) return 1;
   std::optional<plan::Plan> made = make_plan(invocation, *run, *options);
   if (!made || invocation.cancellation.requested()) return 1;
-  if (!out.empty()) project::save_plan(project, *run, *made, invocation.path(out), diagnostics);
+  if (!out.empty()) project::save_plan(*project, *run, *made, invocation.path(out), diagnostics);
   const plan::Plan& plan = invocation.keep(*std::move(made));
   const bool wrote_config =
       options->generate_config &&

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.h"
+#include "cli/program.h"
 #include "install/identity.h"
 #include "testing/suite.h"
 
@@ -52,10 +53,11 @@ int run_providers(Invocation& invocation) {
   project::Options options = invocation.project_options();
   const auto& operands = invocation.arguments.operands();
   if (!operands.empty()) options.module_directory = invocation.path(operands.front());
-  project::Project& project = invocation.open_project(std::move(options));
-  testing::Suite tests(project, invocation.arguments.text("test-directory"));
-  const auto session = project.open_state({}, diagnostics);
-  const config::Config* tree = session ? project.config(&session->state(), diagnostics) : nullptr;
+  project::Project* project = open_with_program(invocation, std::move(options));
+  if (project == nullptr) return 1;
+  testing::Suite tests(*project, invocation.arguments.text("test-directory"));
+  const auto session = project->open_state({}, diagnostics);
+  const config::Config* tree = session ? project->config(&session->state(), diagnostics) : nullptr;
   if (tree == nullptr) return 1;
   if (tree->module->files.empty()) {
     diagnostics.error("no-configuration-to-list"_code, "No configuration files")
@@ -88,7 +90,7 @@ Command providers_command() {
           .example = "loam providers",
           .operands = "[DIR]",
           .max_operands = 1,
-          .flags = combine({test_directory_flags(), variable_flags()}),
+          .flags = combine({test_directory_flags(), variable_flags(), program_flags()}),
           .run = run_providers};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/install_progress.h"
+#include "cli/program.h"
 #include "project/provider_packages.h"
 
 namespace loam::cli {
@@ -19,8 +20,10 @@ int run_providers_lock(Invocation& invocation) {
                                .providers = arguments.operands()};
   if (!folder.empty()) request.source = {install::Method::Kind::filesystem_mirror, folder};
   if (!url.empty()) request.source = {install::Method::Kind::network_mirror, url};
-  const bool changed = project::lock_providers(
-      invocation.project(), request, install_progress(invocation), invocation.diagnostics);
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
+  const bool changed = project::lock_providers(*project, request, install_progress(invocation),
+                                               invocation.diagnostics);
   if (invocation.failed()) return 1;
   invocation.view().message(
       invocation.styled("\n[bold][green]Success![reset] ") +
@@ -42,7 +45,7 @@ Command providers_lock_command() {
           .example = "loam providers lock -platform=linux_amd64 -platform=darwin_arm64",
           .operands = "[PROVIDER...]",
           .max_operands = Command::any_number,
-          .flags = combine({own, variable_flags()}),
+          .flags = combine({own, variable_flags(), program_flags()}),
           .run = run_providers_lock};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/planning_flags.h"
+#include "cli/program.h"
 #include "project/operations.h"
 
 namespace loam::cli {
@@ -9,10 +10,11 @@ int run_refresh(Invocation& invocation) {
   render::RunView& view = invocation.view();
   std::optional<engine::PlanOptions> options = read_plan_options(invocation);
   if (!options) return 1;
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return 1;
   const std::optional<project::Run> run = [&] {
     const render::PhaseScope phase(view, {});
-    return project::refresh(invocation.project(), *std::move(options), view,
-                            invocation.diagnostics);
+    return project::refresh(*project, *std::move(options), view, invocation.diagnostics);
   }();
   if (!run) return 1;
   invocation.flush_diagnostics();

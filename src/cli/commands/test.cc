@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/program.h"
 #include "testing/runner.h"
 
 namespace loam::cli {
@@ -18,11 +19,12 @@ int run_test(Invocation& invocation) {
   project::Options options = invocation.project_options();
   options.ask = nullptr;
   testing::add_test_variable_files(directory, options);
-  project::Project& project = invocation.open_project(std::move(options));
-  testing::Suite suite(project, directory);
+  project::Project* project = open_with_program(invocation, std::move(options));
+  if (project == nullptr) return 1;
+  testing::Suite suite(*project, directory);
   // Shared, because a second interrupt may come at any time until the process exits.
   const auto runner = std::make_shared<testing::Runner>(
-      project, suite, *view,
+      *project, suite, *view,
       testing::Runner::Options{arguments.all("filter"), arguments.on("verbose"),
                                std::bind_front(&Invocation::sifted, &invocation)});
   if (!runner->prepare(invocation.diagnostics)) return 1;
@@ -52,7 +54,8 @@ Command test_command() {
               "its assertions, and destroys what it made. What is not mocked is real "
               "infrastructure. The module's own state is not used.",
           .example = "loam test -filter=tests/network.tftest.hcl",
-          .flags = combine({own, test_directory_flags(), variable_flags(), parallelism_flags()}),
+          .flags = combine({own, test_directory_flags(), variable_flags(), program_flags(),
+                            parallelism_flags()}),
           .json_events = true,
           .run = run_test};
 }

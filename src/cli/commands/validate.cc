@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/program.h"
 #include "project/operations.h"
 #include "render/diagnostics.h"
 #include "testing/suite.h"
@@ -12,11 +13,12 @@ int run_validate(Invocation& invocation) {
   if (!arguments.operands().empty()) {
     options.module_directory = invocation.path(arguments.operands().front());
   }
-  project::Project& project = invocation.open_project(std::move(options));
   std::optional<testing::Suite> tests;
-  if (!arguments.on("no-tests")) tests.emplace(project, arguments.text("test-directory"));
-  project::validate(project, invocation.diagnostics);
-  if (tests) tests->validate(invocation.diagnostics);
+  if (project::Project* project = open_with_program(invocation, std::move(options))) {
+    if (!arguments.on("no-tests")) tests.emplace(*project, arguments.text("test-directory"));
+    project::validate(*project, invocation.diagnostics);
+    if (tests) tests->validate(invocation.diagnostics);
+  }
 
   if (arguments.on("json")) {
     Diagnostics found = invocation.take_diagnostics();
@@ -46,7 +48,8 @@ Command validate_command() {
           .flags = combine({{switch_flag("json", "Print the result as JSON."),
                              switch_flag("no-tests", "Leave out the test files.")},
                             test_directory_flags(),
-                            variable_flags()}),
+                            variable_flags(),
+                            program_flags()}),
           .run = run_validate};
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "cli/command.h"
+#include "cli/program.h"
 
 #include "cli/plan_files.h"
 #include "cli/planning_flags.h"
@@ -54,9 +55,11 @@ void explain_saved_plan(Invocation& invocation, const address::Target& target,
 void explain_new_plan(Invocation& invocation, const address::Target& target) {
   const std::optional<engine::PlanOptions> options = read_plan_options(invocation);
   if (!options) return;
+  project::Project* project = open_with_program(invocation, invocation.project_options());
+  if (project == nullptr) return;
   event::Sink unheard;
   const std::optional<project::Run> run = project::begin_planning(
-      invocation.project(), backend::Access::plan, options->mode, unheard, invocation.diagnostics);
+      *project, backend::Access::plan, options->mode, unheard, invocation.diagnostics);
   if (!run) return;
   const std::optional<plan::Plan> plan = make_plan_unseen(invocation, *run, *options);
   // An error such as that of `prevent_destroy` is just when the question comes up.
@@ -89,6 +92,7 @@ Command why_command() {
           .flags = anywhere(combine({{switch_flag("json", "Print JSON.")},
                                      planning_flags(),
                                      variable_flags(),
+                                     program_flags(),
                                      input_flags(),
                                      locking_flags(),
                                      parallelism_flags(),

@@ -119,7 +119,7 @@ void select_dependents(const UnitFlags& flags, stack::Options& options) {
   const std::string chosen = flags.path("graph-root");
   const std::string root =
       chosen.empty() ? stack::repository_root(options.directory) : stack::real_path(chosen);
-  if (root.empty() || !stack::is_within(root, options.directory)) {
+  if (root.empty() || !is_within(root, options.directory)) {
     flags.refuse("graph-root", "a folder above this unit, unless that is in a Git repository");
   } else if (stack::unit_file_in(options.directory).empty()) {
     flags.refuse("graph", "used in a unit's folder");

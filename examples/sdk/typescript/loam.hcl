@@ -1,0 +1,7 @@
+version = 1
+
+program {
+  command = ["npm", "start", "--silent"]
+}
+
+sdk "typescript" {}

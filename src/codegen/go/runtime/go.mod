@@ -1,0 +1,3 @@
+module loam.local/sdk/loam
+
+go 1.22

@@ -1,0 +1,241 @@
+// Declarations. Each is appended to the record at once, and Loam makes the configuration of it.
+
+import { Collection, elementType, encode, encodeMembers, isPlainObject, list } from "./values.js";
+import { make, map, number, Ref, string, typeOf, untyped } from "./values.js";
+import type { BoolLike, ListLike, ListRef, MapRef, NumberLike, NumberRef } from "./values.js";
+import type { RefTo, StringLike, StringRef, Type, Untyped } from "./values.js";
+
+// Declared here, so that a program needs no package of types for Node.js.
+declare const process: {
+  env: Record<string, string | undefined>;
+  stderr: { write(text: string): void };
+  getBuiltinModule(name: "fs"): { appendFileSync(path: string, text: string): void };
+};
+
+const recordPath = process.env["LOAM_PROGRAM_RECORD"];
+
+function append(entry: object): void {
+  if (!recordPath) return;
+  process.getBuiltinModule("fs").appendFileSync(recordPath, JSON.stringify(entry) + "\n");
+}
+
+append({ format: 1 });
+if (!recordPath) process.stderr.write('Nothing is kept unless Loam runs this: try "loam plan".\n');
+
+/** The text of a stack, unlike its call sites, has been through the source maps. */
+function callers(): [string, number][] {
+  const frames: [string, number][] = [];
+  for (const line of new Error().stack?.split("\n") ?? []) {
+    const [, isUrl, file, row] = /(?:at |\()(file:\/\/)?(\/.*):(\d+):\d+\)?$/.exec(line) ?? [];
+    if (file) frames.push([isUrl ? decodeURIComponent(file) : file, Number(row)]);
+  }
+  const sdk = frames[0]?.[0].replace(/loam\/blocks\.\w+$/, "") ?? "";
+  return frames.filter(([file]) => !file.startsWith(sdk));
+}
+
+function record(entry: object, meta: object): void {
+  append({ ...entry, meta: encodeMembers(meta, untyped), at: callers() });
+}
+
+/** Something that must hold, and what to say if it does not. */
+export interface Condition {
+  condition: BoolLike;
+  errorMessage: StringLike;
+}
+
+function conditions(given: readonly Condition[] | undefined): unknown {
+  return given?.map((each) => ({ condition: each.condition, error_message: each.errorMessage }));
+}
+
+/** A provider's configuration. One with an alias is chosen through `Options`. */
+export interface Provider {
+  readonly providerAddress: string;
+}
+
+export interface ProviderOptions {
+  alias?: string;
+}
+
+/** For generated code. */
+export function declareProvider(
+  name: string,
+  type: Type,
+  settings: object,
+  { alias }: ProviderOptions,
+): Provider {
+  record({ block: "provider", labels: [name], arguments: encodeMembers(settings, type) }, { alias });
+  return { providerAddress: alias ? `${name}.${alias}` : name };
+}
+
+/** The meta-arguments of a resource. Callbacks get the resource itself. */
+export interface Options<R> {
+  provider?: Provider;
+  dependsOn?: readonly Ref[];
+  enabled?: BoolLike;
+  createBeforeDestroy?: boolean;
+  preventDestroy?: boolean;
+  ignoreChanges?: ((self: R) => readonly Ref[]) | "all";
+  replaceTriggeredBy?: readonly Ref[];
+  preconditions?: readonly Condition[];
+  postconditions?: (self: R) => readonly Condition[];
+}
+
+/** For generated code. */
+export function declareResource<R>(
+  block: string,
+  kind: string,
+  provider: string,
+  type: Type<R>,
+  name: string,
+  args: object,
+  options: Options<R>,
+): R {
+  const self = make(type, "name", "self");
+  const ignored = options.ignoreChanges;
+  record(
+    { block, labels: [kind, name], arguments: encodeMembers(args, type) },
+    {
+      provider: options.provider?.providerAddress ?? (provider || undefined),
+      depends_on: options.dependsOn,
+      enabled: options.enabled,
+      create_before_destroy: options.createBeforeDestroy,
+      prevent_destroy: options.preventDestroy,
+      ignore_changes: typeof ignored === "function" ? ignored(self) : ignored,
+      replace_triggered_by: options.replaceTriggeredBy,
+      precondition: conditions(options.preconditions),
+      postcondition: conditions(options.postconditions?.(self)),
+    },
+  );
+  return make(type, "name", ...(block === "resource" ? [] : [block]), kind, name);
+}
+
+/** The meta-arguments of a module call. */
+export interface ModuleOptions {
+  /** By the names inside the module. */
+  providers?: Readonly<Record<string, Provider>>;
+  dependsOn?: readonly Ref[];
+  enabled?: BoolLike;
+}
+
+/** For generated code. */
+export function declareModule<R>(
+  source: string,
+  version: string,
+  variables: Type,
+  outputs: Type<R>,
+  name: string,
+  args: object,
+  { providers, dependsOn, enabled }: ModuleOptions,
+): R {
+  const passed = Object.entries(providers ?? {}).map(([key, each]) => [key, each.providerAddress]);
+  record(
+    { block: "module", labels: [name], arguments: encodeMembers(args, variables) },
+    {
+      source,
+      version: version || undefined,
+      providers: providers && Object.fromEntries(passed),
+      depends_on: dependsOn,
+      enabled,
+    },
+  );
+  return make(outputs, "name", "module", name);
+}
+
+function repeat(collection: (element: Type) => Type, declared: Ref, meta: object): Untyped {
+  const node = encode(declared);
+  record({ repeat: node }, meta);
+  return collection(typeOf(declared)).wrap(() => node);
+}
+
+/** Repeats the one block that `declare` makes and returns. It gets the index. */
+export function count<D extends Ref>(times: NumberLike, declare: (index: NumberRef) => D): ListRef<D> {
+  return repeat(list, declare(make(number, "name", "count", "index")), { count: times });
+}
+
+/** Repeats the one block that `declare` makes and returns. It gets the key and the value. */
+export function forEach<E, D extends Ref>(
+  items: MapRef<E>,
+  declare: (key: StringRef, value: E) => D,
+): MapRef<D>;
+export function forEach<D extends Ref>(
+  items: ListLike<StringLike, StringRef>,
+  declare: (key: StringRef, value: StringRef) => D,
+): MapRef<D>;
+export function forEach<T, D extends Ref>(
+  items: Readonly<Record<string, T>>,
+  declare: (key: StringRef, value: RefTo<T>) => D,
+): MapRef<D>;
+export function forEach(items: unknown, declare: (key: StringRef, value: Untyped) => Ref): Untyped {
+  let type: Type = items instanceof Ref ? elementType(items) : string;
+  if (Array.isArray(items) || items instanceof Collection) {
+    items = make(untyped, "call", "toset", items);
+  } else if (isPlainObject(items)) {
+    const [first = untyped, ...others] = Object.values(items).map(typeOf);
+    type = others.every((other) => other.constraint === first.constraint) ? first : untyped;
+  }
+  const declared = declare(make(string, "name", "each", "key"), make(type, "name", "each", "value"));
+  return repeat(map, declared, { for_each: items });
+}
+
+export interface VariableOptions<R> {
+  default?: unknown;
+  description?: string;
+  sensitive?: boolean;
+  ephemeral?: boolean;
+  nullable?: boolean;
+  validations?: (value: R) => readonly Condition[];
+}
+
+/** Declares an input variable, such as `variable("zones", list(string))`. */
+export function variable<R>(name: string, type: Type<R>, options: VariableOptions<R> = {}): R {
+  const ref = make(type, "name", "var", name);
+  const { validations, ...plain } = options;
+  const meta = { ...plain, type: type.constraint, validation: conditions(validations?.(ref)) };
+  record({ block: "variable", labels: [name] }, meta);
+  return ref;
+}
+
+/** Hands Loam a secret as the value of a sensitive variable, so that no file holds it. */
+export function secret(name: string, value: string, options: { ephemeral?: boolean } = {}): StringRef {
+  if (typeof value !== "string") throw new TypeError(`the secret ${name} must be a string`);
+  const meta = { ...options, type: "string", sensitive: true };
+  record({ block: "variable", labels: [name], secret: value }, meta);
+  return make(string, "name", "var", name);
+}
+
+/** Declares a local value, which .tf files can use too. */
+export function local<T>(name: string, value: T): RefTo<T> {
+  record({ block: "locals", labels: [], arguments: { [name]: encode(value) } }, {});
+  return make(typeOf(value), "name", "local", name) as RefTo<T>;
+}
+
+export interface OutputOptions {
+  description?: string;
+  sensitive?: boolean;
+  dependsOn?: readonly Ref[];
+  preconditions?: readonly Condition[];
+}
+
+/** Declares an output. One that holds a secret must say that it is sensitive. */
+export function output(name: string, value: unknown, options: OutputOptions = {}): void {
+  const { dependsOn, preconditions, ...plain } = options;
+  record(
+    { block: "output", labels: [name], arguments: { value: encode(value) } },
+    { ...plain, depends_on: dependsOn, precondition: conditions(preconditions) },
+  );
+}
+
+/** Adopts an existing object as a resource, an instance of one, or an address. */
+export function importTo(to: Ref | string, id: StringLike): void {
+  record({ block: "import", labels: [], arguments: { id: encode(id) } }, { to });
+}
+
+/** Says that what the state knows by the address `from` is now `to`. */
+export function moved(from: Ref | string, to: Ref | string): void {
+  record({ block: "moved", labels: [] }, { from, to });
+}
+
+/** Forgets what the program no longer declares, and by default leaves the object alone. */
+export function removed(address: string, { destroy = false } = {}): void {
+  record({ block: "removed", labels: [] }, { from: address, destroy });
+}
