@@ -94,11 +94,11 @@ TEST_P(Rest, RepeatsOfARequestIdChangeNothingEvenAtOnce) {
   const std::string patch = web + "?updateMask=environment&requestId=" + random_uuid();
   std::vector<std::string> names(6);
   {
-    std::vector<std::unique_ptr<Thread>> callers;
+    std::vector<std::unique_ptr<Thread>> callers(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
-      callers.push_back(std::make_unique<Thread>([&, i] {
+      callers[i] = std::make_unique<Thread>([&, i] {
         names[i] = (i % 2 == 0 ? api->server : second).call("PATCH", patch, "{}").text("name");
-      }));
+      });
     }
   }
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), 1);
@@ -350,7 +350,7 @@ TEST(BadRequests, AreRefusedByName) {
       {"GET", here + "/terraformVersions/1.5.7", "", 404, std::string(compatible_version)},
   };
   for (const auto& [method, target, body, status, part] : cases) {
-    SCOPED_TRACE(method + ' ' + target);
+    SCOPED_TRACE(target);
     EXPECT_REFUSED(api.call(method, target, body), status, part);
   }
   EXPECT_EQ(api.get(all + "?alt=json&prettyPrint=false").status, 200);

@@ -36,6 +36,7 @@ TEST(Serve, StartsWithNoSetUpAndKeepsItsData) {
   EXPECT_EQ(file.st_mode & 0777U, 0600U);
   const std::string viewer = first.make_token("viewer");
   EXPECT_TRUE(first.stop().succeeded()) << first.output();
+  EXPECT_FALSE(folder.exists("data/address"));
 
   const RunningServer second(options);
   EXPECT_FALSE(has(second.output(), "Made an admin token"));
@@ -153,6 +154,7 @@ TEST(Tokens, AreManagedOnTheStoreWithoutAToken) {
   EXPECT_TRUE(has(tokens({"create", "new"}).errors, "token-refused"));
   EXPECT_TRUE(has(tokens({"revoke", "admin"}).errors, "token-refused"));
   EXPECT_TRUE(has(tokens({"create", "-role=root"}).errors, "bad-server-option"));
+  EXPECT_TRUE(has(server.run_loam({"tokens", "list", "-data-dir=slip"}).errors, "No server"));
 }
 
 /// Each engine keeps a state on the server, and respects its lock.

@@ -82,7 +82,8 @@ int run_serve(Invocation& invocation) {
   if (!socket) return 1;
   const std::string scheme = options->listener.certificate.empty() ? "http://" : "https://";
   const std::string url = scheme + socket->authority;
-  const std::string local_url = scheme + socket->local_authority;
+  const std::string address = scheme + socket->local_authority + '\n';
+  const std::string address_file = store_options->data_directory + "/address";
 
   server::Store store(*store_options);
   const std::string token_file = store_options->data_directory + "/admin-token";
@@ -92,10 +93,12 @@ int run_serve(Invocation& invocation) {
   server::Log log([&](std::string_view line) { invocation.terminal.err(line); });
   invocation.runs_units = true;  // So that an interrupt waits for the shutdown.
   server::serve(store, std::move(*socket), *options, log, invocation.cancellation, [&] {
-    replace_file(store_options->data_directory + "/address", local_url + '\n');
+    replace_file(address_file, address);
     log.info("server.started", {{"url", url}});
     invocation.terminal.out(fmt::format("Listening on {}\n", url));
   });
+  // Or the commands would send the admin token to whatever takes the port next.
+  if (read_file_if_present(address_file) == address) remove_tree(address_file);
   log.info("server.stopped");
   return 0;
 }

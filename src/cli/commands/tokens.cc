@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/file.h"
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/server_flags.h"
@@ -22,11 +24,19 @@ namespace {
 
 constexpr const char* token_actor = "command-line";
 
+enum class NewStore : std::uint8_t { allowed, refused };
+
 /// Prints what `body` gives, once its transaction is committed.
-int on_token_store(Invocation& invocation,
+int on_token_store(Invocation& invocation, NewStore new_store,
                    const std::function<std::string(server::Transaction&)>& body) {
   const auto options = read_store_options(invocation);
   if (!options) return 1;
+  if (new_store == NewStore::refused && options->database.empty() &&
+      file_kind(options->data_directory) == FileKind::missing) {
+    refuse_server_flag(invocation, "data-dir",
+                       fmt::format("No server has kept its data in {}.", options->data_directory));
+    return 1;
+  }
   try {
     server::Store store(*options);
     invocation.terminal.out(store.write(body));
@@ -48,7 +58,7 @@ int run_tokens_create(Invocation& invocation) {
     refuse_server_flag(invocation, "role", "It is viewer, planner, applier or admin.");
     return 1;
   }
-  return on_token_store(invocation, [&](server::Transaction& tx) {
+  return on_token_store(invocation, NewStore::allowed, [&](server::Transaction& tx) {
     server::Token wanted{.role = static_cast<server::Role>(role - roles.begin()),
                          .description = arguments.text("description")};
     if (arguments.has("expires")) wanted.expire_time = tx.now() + arguments.duration("expires");
@@ -79,7 +89,7 @@ std::string token_table(const std::vector<server::Token>& tokens) {
 }
 
 int run_tokens_list(Invocation& invocation) {
-  return on_token_store(invocation, [&](server::Transaction& tx) {
+  return on_token_store(invocation, NewStore::refused, [&](server::Transaction& tx) {
     const std::vector<server::Token> tokens = server::list<server::Token>(tx, {});
     if (!invocation.arguments.on("json")) return token_table(tokens);
     JsonWriter out;
@@ -91,7 +101,7 @@ int run_tokens_list(Invocation& invocation) {
 
 int run_tokens_revoke(Invocation& invocation) {
   const std::string name = "tokens/" + server::id_of(invocation.arguments.operands()[0]);
-  return on_token_store(invocation, [&](server::Transaction& tx) {
+  return on_token_store(invocation, NewStore::refused, [&](server::Transaction& tx) {
     server::api::revoke_token(tx, token_actor, name);
     return fmt::format("Revoked {}.\n", name);
   });

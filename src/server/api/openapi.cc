@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/strings.h"
@@ -39,8 +40,9 @@ class OpenApiWriter {
       "password": {"type": "http", "scheme": "basic", "description": "A token as the password."},
       "session": {"type": "apiKey", "in": "cookie", "name": "loam_session"}})");
     out_.key("schemas").begin_object();
-    // Writing one may add more.
-    for (std::size_t i = 0; i < objects_.size(); ++i) object(*objects_[i]);
+    while (!unwritten_.empty()) {  // Writing one may add more.
+      for (const Shape* shape : std::exchange(unwritten_, {})) object(*shape);
+    }
     return out_.end_object().end_object().end_object().take();
   }
 
@@ -149,7 +151,7 @@ class OpenApiWriter {
         break;
       case Shape::Kind::object:
         out_.key("$ref").string(fmt::format("#/components/schemas/{}", shape.name));
-        if (named_.insert(shape.name).second) objects_.push_back(&shape);
+        if (named_.insert(shape.name).second) unwritten_.push_back(&shape);
         break;
     }
   }
@@ -178,7 +180,7 @@ class OpenApiWriter {
 
   JsonWriter out_{JsonWriter::Style::indented};
   std::set<std::string_view> named_;
-  std::vector<const Shape*> objects_;
+  std::vector<const Shape*> unwritten_;
 };
 
 }  // namespace

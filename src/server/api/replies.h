@@ -1,9 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <initializer_list>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include "server/http/message.h"
@@ -26,15 +26,20 @@ inline constexpr const char* text_type = "text/plain; charset=utf-8";
 [[nodiscard]] http::Response sign_in_reply();
 
 /// The one way from a record to what a reader sees, and to what filters and orders look at.
+template <std::derived_from<Settings> Record>
+[[nodiscard]] std::string shown_json(Record record, Role reader) {
+  return to_json(redacted(std::move(record), reader), Form::shown);
+}
+/// Only records with settings hold secrets.
 template <typename Record>
-[[nodiscard]] std::string shown_json(Record record, [[maybe_unused]] Role reader) {
-  if constexpr (std::is_base_of_v<Settings, Record>) record = redacted(std::move(record), reader);
+  requires(!std::derived_from<Record, Settings>)
+[[nodiscard]] std::string shown_json(const Record& record, Role /*reader*/) {
   return to_json(record, Form::shown);
 }
 
 template <typename Record>
-[[nodiscard]] http::Response record_reply(Record record, Role reader = Role::viewer) {
-  return json_reply(shown_json(std::move(record), reader));
+[[nodiscard]] http::Response record_reply(const Record& record, Role reader = Role::viewer) {
+  return json_reply(shown_json(record, reader));
 }
 
 }  // namespace loam::server::api

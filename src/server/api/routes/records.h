@@ -42,11 +42,12 @@ template <typename Record>
 }
 
 template <typename Record>
-[[nodiscard]] Route get_route(std::string_view id, std::string path, std::string_view summary,
+[[nodiscard]] Route get_route(std::string_view id, const std::string& path,
+                              std::string_view summary,
                               http::Response (*handle)(const Context&) = get_record<Record>) {
   return {.id = id,
           .method = "GET",
-          .path = std::move(path),
+          .path = path,
           .role = Role::viewer,
           .summary = summary,
           .handle = handle,
