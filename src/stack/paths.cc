@@ -1,13 +1,11 @@
 #include "stack/paths.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <climits>
-#include <cstdlib>
 #include <vector>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "functions/pattern.h"
 
@@ -53,10 +51,7 @@ std::string unit_file_in(const std::string& directory) {
   return {};
 }
 
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return ::realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
-}
+std::string real_path(const std::string& path) { return os::real_path(path); }
 
 std::string repository_root(const std::string& directory) {
   for (std::string folder = directory;; folder = parent_path(folder)) {

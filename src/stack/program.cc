@@ -1,12 +1,11 @@
 #include "stack/program.h"
 
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "base/os/streams.h"
 #include "base/thread.h"
 
 namespace loam::stack {
@@ -15,15 +14,14 @@ namespace {
 void relay_output(const Descriptor& pipe, const std::function<void(std::string_view)>& sink) {
   std::array<char, 16384> buffer{};
   std::string pending;
-  for (ssize_t size = 1; size != 0;) {
-    size = ::read(pipe.get(), buffer.data(), buffer.size());
-    if (size < 0 && errno != EINTR) break;
-    if (size <= 0) continue;
-    const std::string_view piece(buffer.data(), static_cast<std::size_t>(size));
-    const std::size_t whole = piece.rfind('\n') + 1;
-    pending += piece.substr(0, whole);
+  for (;;) {
+    const std::optional<std::string_view> piece = os::read_some(pipe.get(), buffer);
+    if (!piece) continue;
+    if (piece->empty()) break;
+    const std::size_t whole = piece->rfind('\n') + 1;
+    pending += piece->substr(0, whole);
     if (whole != 0) sink(std::exchange(pending, {}));
-    pending += piece.substr(whole);
+    pending += piece->substr(whole);
   }
   if (!pending.empty()) sink(pending);
 }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -84,7 +85,7 @@ std::string unknown_word(std::string_view arguments) {
       if (std::ranges::count(flags, flag, &cli::Flag::name) == 0) return word;
       continue;
     }
-    const std::string longer = name.empty() ? word : name + " " + word;
+    const std::string longer = name.empty() ? word : fmt::format("{} {}", name, word);
     if (const cli::CommandEntry* entry = cli::find_command(longer)) {
       const cli::Command command = entry->declare();
       if (command.wraps_command) break;

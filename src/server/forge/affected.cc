@@ -1,12 +1,11 @@
 #include "server/forge/affected.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "server/forge/rest.h"
 #include "server/model/names.h"
 #include "server/store/tables.h"
@@ -60,7 +59,7 @@ bool is_touched(const Deployment& deployment, const ChangedFiles& files) {
   const auto matches_a_file = [&](const std::string& given) {
     const std::string pattern = from_top(given);
     return std::ranges::any_of(files.paths, [&](const std::string& file) {
-      return ::fnmatch(pattern.c_str(), file.c_str(), FNM_LEADING_DIR) == 0;
+      return os::matches_pattern(pattern, file) || os::matches_pattern(pattern + "/*", file);
     });
   };
   return !files.complete || holds_a_file(deployment.terraform_blueprint.git_source->directory) ||

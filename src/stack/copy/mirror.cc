@@ -1,12 +1,11 @@
 #include "stack/copy/mirror.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "lockfile/lockfile.h"
 #include "stack/paths.h"
@@ -74,9 +73,8 @@ bool is_later_state(const std::string& candidate, const std::string& present) {
 
 /// Generated files and states may hold secrets.
 unsigned mode_for(const WantedFile& file) {
-  struct stat status{};
-  if (file.origin.empty() || ::stat(file.origin.c_str(), &status) != 0) return 0600;
-  return (status.st_mode & 0777U) | 0200U;
+  const auto origin = os::file_status(file.origin);
+  return origin ? origin->permissions | 0200U : 0600;
 }
 
 void place_file(const std::string& path, const WantedFile& file, const std::string& contents) {

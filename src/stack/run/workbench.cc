@@ -7,6 +7,7 @@
 
 #include "backend/supervisor.h"
 #include "base/file.h"
+#include "base/os/program.h"
 #include "base/strings.h"
 #include "hcl/write.h"
 #include "lockfile/lockfile.h"
@@ -117,7 +118,7 @@ bool Workbench::run_hook(const Section& hook, const std::string& command) {
       environment_for(command)};
   process.environment.variables["TG_CTX_COMMAND"] = command;
   process.environment.variables["TG_CTX_HOOK_NAME"] = hook.label;
-  process.environment.variables["TG_CTX_TF_PATH"] = real_path("/proc/self/exe");
+  process.environment.variables["TG_CTX_TF_PATH"] = os::own_executable();
   render::Streams streams = transcript_.streams();
   if (hook.is_on("suppress_stdout")) streams.out = [](std::string_view) {};
 
