@@ -56,10 +56,12 @@ void serve(Store& store, os::BoundSocket socket, const ServerOptions& options, L
            const Cancellation& stop, const std::function<void()>& listening) {
   using std::chrono::seconds;
   worker::Worker worker(store, options.worker, log);
-  const auto no_forge = [](auto...) { return forge::Receipt{404, "No forge is set up."}; };
+  forge::Forges forges(store, options.policy, options.forge, log);
+  const auto receive = [&](std::string_view kind, const net::Fields& headers,
+                           std::string_view body) { return forges.receive(kind, headers, body); };
   api::Metrics metrics;
   Cancellation closing;
-  api::Api api({store, options.policy, no_forge, metrics, stop, closing, options.forge.public_url,
+  api::Api api({store, options.policy, receive, metrics, stop, closing, options.forge.public_url,
                 !options.listener.certificate.empty()},
                options.requests_per_second, log);
   const http::Listener listener(std::move(socket), options.listener,
@@ -73,6 +75,7 @@ void serve(Store& store, os::BoundSocket socket, const ServerOptions& options, L
   });
   const Thread expiry(
       [&] { repeat_task("expiry", seconds(300), closing, log, [&] { remove_expired(store); }); });
+  const Thread chores([&] { forges.run(closing); });
   const CancelAtExit close{closing};
   const Cancellation::Subscription farewell(stop, [&] { log.info("server.stopping"); });
   worker.run(stop);

@@ -1,1 +1,1 @@
-loam_test(server_forge USES test_server_support test_http_server)
+loam_test(server_forge USES test_running_server)

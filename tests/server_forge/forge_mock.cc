@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <chrono>
-#include <thread>
 #include <utility>
 
 namespace loam::test {
@@ -68,15 +66,6 @@ Site::Status ForgeMock::status(const std::string& commit, const std::string& nam
 std::string ForgeMock::head(std::int64_t pull) {
   const std::scoped_lock lock(mutex_);
   return site_.pulls.at(pull).head;
-}
-
-void await(const std::string& what, const std::function<bool()>& condition) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::minutes(2);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > end)
-      throw std::runtime_error("Waited in vain for " + what);
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
 }
 
 }  // namespace loam::test

@@ -55,7 +55,4 @@ class ForgeMock {
   HttpServer server_;
 };
 
-/// Throws if `condition` does not come to hold in two minutes.
-void await(const std::string& what, const std::function<bool()>& condition);
-
 }  // namespace loam::test

@@ -68,7 +68,7 @@ int Installation::deliver(const Delivery& delivery) {
 
 void Installation::settle() {
   for (const Delivery& delivery : forge.take_deliveries()) EXPECT_LT(deliver(delivery), 300);
-  await("the chores", [&] {
+  wait_until("the chores", [&] {
     return store.read(
         [](server::Transaction& tx) { return tx.run("SELECT 1 FROM loam_chores").empty(); });
   });

@@ -11,6 +11,7 @@
 #include "server/forge/forges.h"
 #include "server/log.h"
 #include "server_forge/forge_mock.h"
+#include "server_support/running_server.h"
 
 namespace loam::test {
 

@@ -157,7 +157,7 @@ TEST_P(PullRequests, DoNotGoBackWhenTheForgeShowsAnEarlierHead) {
   std::swap(present, forge->pulls.at(pull));
   forge->events.push_back({.action = "synchronize", .pull = earlier});
   deliver(forge.take_deliveries().back());
-  await("the refusal", [&] { return holds(logged(), "as it was earlier"); });
+  wait_until("the refusal", [&] { return holds(logged(), "as it was earlier"); });
   forge->pulls.at(pull) = present;
   settle();
   EXPECT_EQ(previews(), Lines{"dev " + head + " SUCCEEDED"});

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/forge_flags.h"
 #include "cli/server_flags.h"
 #include "server/server.h"
 
@@ -67,9 +68,12 @@ bool read_listener_options(Invocation& invocation, server::ServerOptions& option
 std::optional<server::ServerOptions> read_server_options(Invocation& invocation,
                                                          const server::StoreOptions& store) {
   auto worker = read_worker_options(invocation, store);
-  if (!worker) return std::nullopt;
+  auto forge = read_forge_options(invocation);
+  if (!worker || !forge) return std::nullopt;
+  hide_forge_secrets(invocation, *worker);
   server::ServerOptions options{.policy = {invocation.arguments.all("allow-repository")},
-                                .worker = std::move(*worker)};
+                                .worker = std::move(*worker),
+                                .forge = std::move(*forge)};
   if (!read_listener_options(invocation, options)) return std::nullopt;
   return options;
 }
@@ -125,7 +129,8 @@ Command serve_command() {
             count_flag("rate-limit",
                        "Allow each token N requests a second. The default is 200; 0 is no limit.")},
            store_flags(),
-           worker_flags()}),
+           worker_flags(),
+           forge_flags()}),
       .run = run_serve};
 }
 
