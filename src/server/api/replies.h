@@ -26,15 +26,13 @@ inline constexpr const char* text_type = "text/plain; charset=utf-8";
 [[nodiscard]] http::Response sign_in_reply();
 
 /// The one way from a record to what a reader sees, and to what filters and orders look at.
-template <std::derived_from<Settings> Record>
-[[nodiscard]] std::string shown_json(Record record, Role reader) {
-  return to_json(redacted(std::move(record), reader), Form::shown);
-}
-/// Only records with settings hold secrets.
 template <typename Record>
-  requires(!std::derived_from<Record, Settings>)
-[[nodiscard]] std::string shown_json(const Record& record, Role /*reader*/) {
-  return to_json(record, Form::shown);
+[[nodiscard]] std::string shown_json(const Record& record, [[maybe_unused]] Role reader) {
+  if constexpr (std::derived_from<Record, Settings>) {
+    return to_json(redacted(record, reader), Form::shown);
+  } else {
+    return to_json(record, Form::shown);
+  }
 }
 
 template <typename Record>

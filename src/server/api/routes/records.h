@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include "server/api/context.h"
 #include "server/api/lists/page.h"
@@ -33,9 +32,9 @@ template <typename Record>
   if (is_exact) selection.parent = context.name;
   context.services.store.read([&](Transaction& tx) {
     if (std::is_same_v<Record, Revision> && is_exact) (void)require<Deployment>(tx, context.name);
-    scan<Record>(tx, selection, [&](Record record, std::int64_t position) {
+    scan<Record>(tx, selection, [&](const Record& record, std::int64_t position) {
       if (!is_exact && !lies_under(record.name, context.name)) return true;
-      return page.offer(shown_json(std::move(record), context.caller().role), position);
+      return page.offer(shown_json(record, context.caller().role), position);
     });
   });
   return page.reply();
