@@ -5,8 +5,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "backend/journal_format.h"
 #include "backend/kinds/kind.h"
 #include "base/file.h"
+#include "lockfile/lockfile.h"
 #include "state/format.h"
 
 namespace loam::backend {
@@ -48,10 +50,6 @@ class FencedStorage final : public SupervisedStorage {
   void write(std::string_view bytes) override {
     supervisor().send("PUT", run_route::fence);
     own_->write(bytes);
-  }
-
-  void report_version(const state::State& state) const override {
-    supervisor().report(run_route::version, fmt::format("{}/{}", state.lineage, state.serial));
   }
 
   [[nodiscard]] std::string name() const override { return own_->name(); }
@@ -124,6 +122,15 @@ void SupervisedStorage::remove_journal() const {
   } catch (const std::runtime_error&) {
     return;
   }
+}
+
+void SupervisedStorage::report_version(const state::State& state) const {
+  // Without a lock file in the source, each `init` may choose newer providers.
+  const std::string locks =
+      read_file_if_present(resolve_path(supervisor_->directory(), lockfile::file_name))
+          .value_or("");
+  supervisor_->report(run_route::version,
+                      fmt::format("{}/{}/{}", state.lineage, state.serial, content_hash(locks)));
 }
 
 void SupervisedStorage::report_result(const state::State& state) const {

@@ -27,7 +27,7 @@ class SupervisedStorage : public Storage {
   void remove_journal() const;
 
   /// Lets the worker tell later whether a plan is stale.
-  virtual void report_version(const state::State& /*state*/) const {}
+  void report_version(const state::State& state) const;
   void report_result(const state::State& state) const;
   void report_touched(const std::set<address::Instance>& addresses) const;
   void report_in_flight(const std::set<std::string>& intents) const;

@@ -24,6 +24,7 @@ Supervisor::Supervisor(const Environment& environment)
     : url_(environment.get(run_variable::url)),
       token_(environment.get(run_variable::token)),
       folder_(environment.get(run_variable::folder)),
+      directory_(environment.get(run_variable::directory)),
       unit_(environment.get(run_variable::unit)),
       // The worker answers only once its database has, and ends the run if that takes too long.
       client_({.proxy = "", .silence_timeout = std::chrono::hours(1)}) {}

@@ -33,7 +33,7 @@ inline constexpr std::string_view journal = "/journal";  // GET, PUT, DELETE, an
 // The rest are reports, sent by PUT.
 inline constexpr std::string_view plan = "/plan";
 inline constexpr std::string_view clear_plan = "/clear-plan";  // Beside an encrypted one.
-/// The lineage and serial that were read from a backend of the configuration's own.
+/// Of the state that a plan would start from, and of the providers that it would use.
 inline constexpr std::string_view version = "/version";
 inline constexpr std::string_view result = "/result";  // The state as an apply left it.
 // These have one item a line.
@@ -57,6 +57,7 @@ class Supervisor {
   /// Sends nothing if there are none.
   void report_lines(std::string_view route, const std::set<std::string>& lines) const;
 
+  [[nodiscard]] const std::string& directory() const { return directory_; }
   /// Whether a file there would be lost when the run ends.
   [[nodiscard]] bool is_temporary(const std::string& path) const;
 
@@ -64,6 +65,7 @@ class Supervisor {
   std::string url_;
   std::string token_;
   std::string folder_;
+  std::string directory_;
   std::string unit_;
   net::HttpClient client_;
 };

@@ -7,5 +7,5 @@ target_link_libraries(loam_test_server_support PUBLIC
 add_library(loam_test_running_server INTERFACE)
 target_link_libraries(loam_test_running_server INTERFACE loam_test_server_support)
 add_dependencies(loam_test_running_server loam e2e_mirror)
-set_source_files_properties(running_server.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(running_server.cc worker_process.cc PROPERTIES COMPILE_DEFINITIONS
   "LOAM_PROGRAM=\"${CMAKE_BINARY_DIR}/loam\";TEST_MIRROR=\"${CMAKE_BINARY_DIR}/tests/e2e/mirror\"")

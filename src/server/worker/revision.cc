@@ -82,13 +82,12 @@ class RevisionTask {
     if (has_journals) catch_up();
 
     if (reviewed && !has_journals && workshop_->upholds(reviewed->basis)) {
-      workshop_->prepare();
       attempt_.log.say(fmt::format("Applying the reviewed plan of {}.", id_of(revision_.reviewed)));
       proposal_ = *std::move(reviewed);
       check_for_forsaken_states();
       return true;
     }
-    if (reviewed) attempt_.log.say("The source, settings or state have moved. Planning again.");
+    if (reviewed) attempt_.log.say("The reviewed plan may no longer hold. Planning again.");
     proposal_ = workshop_->plan(reviewed ? reviewed->files : PlanFiles());
     check_for_forsaken_states();
     if (!revision_.needs_review || !proposal_.has_changes()) return true;

@@ -149,8 +149,7 @@ PlanBasis Workshop::present_basis() {
 }
 
 std::string Workshop::take_backend_versions() {
-  const TextMap versions = endpoint_.take(run_route::version);
-  return versions.empty() ? "" : digest_of_texts(versions);
+  return digest_of_texts(endpoint_.take(run_route::version));
 }
 
 bool Workshop::upholds(const PlanBasis& basis) {
@@ -161,7 +160,6 @@ bool Workshop::upholds(const PlanBasis& basis) {
       (!basis.folder.empty() && basis.folder != inside_)) {
     return false;
   }
-  if (basis.backend_versions.empty()) return true;
   prepare();
   std::ignore = take_backend_versions();
   return run_quietly({"output"}) && take_backend_versions() == basis.backend_versions;
@@ -181,6 +179,7 @@ Proposal Workshop::plan(const PlanFiles& reviewed) {
       digest_plans(attempt_, std::move(files), reviewed, inside_, folder_.path("digest"));
   basis.folder = proposal.basis.folder;
   basis.backend_versions = take_backend_versions();
+  if (!proposal.is_portable) basis.source_digest.clear();
   proposal.basis = std::move(basis);
   proposal.source_paths = source_paths(proposal.source_paths);
   return proposal;

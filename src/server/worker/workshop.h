@@ -30,7 +30,6 @@ class Workshop {
   /// Whether a plan that was made on this basis can be applied here as it is.
   [[nodiscard]] bool upholds(const PlanBasis& basis);
   [[nodiscard]] Proposal plan(const PlanFiles& reviewed);
-  void prepare();
   /// These two add to `aftermath`, also if they throw.
   void apply(Aftermath& aftermath);
   void recover(Aftermath& aftermath);
@@ -41,6 +40,7 @@ class Workshop {
   [[nodiscard]] std::string take_backend_versions();
   [[nodiscard]] std::vector<std::string> source_paths(const std::vector<std::string>& modules);
   [[nodiscard]] GuardedCommand command_for(std::vector<std::string> words) const;
+  void prepare();
   void run(std::vector<std::string> words);
   [[nodiscard]] bool run_quietly(std::vector<std::string> words);
   void run_and_collect(std::vector<std::string> words, Aftermath& aftermath);

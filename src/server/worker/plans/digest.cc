@@ -1,5 +1,6 @@
 #include "server/worker/plans/digest.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <memory>
@@ -20,6 +21,15 @@ namespace loam::server::worker {
 namespace {
 
 using PlansByUnit = std::map<std::string, plan::Plan>;
+
+/// Their data sources are there to write files, which a fresh checkout would lack.
+bool may_have_written_files(const plan::Plan& plan) {
+  return std::ranges::any_of(plan.prior_state.resources, [](const auto& entry) {
+    const std::string& provider = entry.second.provider.provider.type;
+    return entry.first.resource.mode == address::Mode::data &&
+           (provider == "archive" || provider == "external");
+  });
+}
 
 class Digester {
  public:
@@ -54,6 +64,8 @@ class Digester {
       changes.add(plan, unit, secrets_);
     }
     summary.counts = changes.counts;
+    if (std::ranges::any_of(plans_, may_have_written_files, &PlansByUnit::value_type::second))
+      summary.basis.reset();
     write(digest_file_name::summary, to_json(summary, Form::stored));
     write(digest_file_name::changes, to_json(changes.resources, Form::stored));
     write(digest_file_name::drifts, to_json(changes.drifts, Form::stored));

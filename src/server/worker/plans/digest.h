@@ -14,8 +14,8 @@ inline constexpr std::string_view digest_argument = "--digest-plans";
 namespace digest_file_name {
 /// JSON: `secrets`; `folder`, where the run was; `plans` and `reviewed`, each a file by unit.
 inline constexpr const char* request = "request";
-/// A stored `Preview` with `counts`; the `folder` of `basis`; and as `source_paths` the root
-/// module's local modules, from there.
+/// A stored `Preview`. It has `counts`; as `source_paths` the root module's local modules, from
+/// there; and a `basis` with only its `folder`, unless no other checkout can apply the plans.
 inline constexpr const char* summary = "summary";
 inline constexpr const char* json = "json";
 inline constexpr const char* html = "html";

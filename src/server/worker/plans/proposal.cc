@@ -95,6 +95,7 @@ Proposal digest_plans(Attempt& attempt, PlanFiles files, const PlanFiles& review
       .drifts = from_json<std::vector<ResourceDrift>>(read(digest_file_name::drifts), Form::stored),
       .counts = summary.counts.value_or(ChangeCounts()),
       .basis = summary.basis.value_or(PlanBasis()),
+      .is_portable = summary.basis.has_value(),
       .source_paths = std::move(summary.source_paths),
       .difference = read(digest_file_name::difference)};
   for (const auto& [kind, name] : plan_views) proposal.views[kind] = read(name);

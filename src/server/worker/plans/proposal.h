@@ -24,6 +24,7 @@ struct Proposal {
   std::vector<ResourceDrift> drifts;
   ChangeCounts counts;
   PlanBasis basis;
+  bool is_portable = true;  // If not, the basis gets no source digest, and so never holds.
   std::vector<std::string> source_paths;
   std::string difference;  // From the reviewed plan. Empty if there is none.
 

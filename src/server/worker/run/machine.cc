@@ -85,6 +85,15 @@ std::vector<os::Mount> mounts_of_runs(const Options& options, const Environment&
   return mounts;
 }
 
+/// What stays is tried again as an abandoned folder.
+void try_to_remove(const std::string& path) {
+  try {
+    remove_tree(path);
+  } catch (const std::system_error&) {
+    return;
+  }
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const Options& options) {
@@ -94,13 +103,7 @@ RunFolder::RunFolder(const Options& options) {
   os::take_shared_lease(lease_.get());
 }
 
-RunFolder::~RunFolder() {
-  try {
-    remove_tree(path_);
-  } catch (const std::system_error&) {
-    return;  // It now counts as abandoned.
-  }
-}
+RunFolder::~RunFolder() { try_to_remove(path_); }
 
 Machine::Machine(Options options, Log& log) : options_(std::move(options)) {
   create_directories(runs_directory(options_), 0700);
@@ -188,7 +191,7 @@ void Machine::remove_abandoned_folders() const {
     const Descriptor folder = os::open_file(path, os::Opening::folder);
     const auto status = os::file_status(folder.get());
     if (status && status->modified.seconds < settled && os::try_only_lease(folder.get()))
-      remove_tree(path);
+      try_to_remove(path);
   }
 }
 

@@ -38,10 +38,10 @@ void check_source(const GitSource& source, const std::string& commit) {
 }
 
 Environment environment_for_git(Environment environment) {
-  // These would turn Git to another repository.
+  // These would turn Git to another repository, or are none of its business.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES", "LOAM_SERVER_KEY", "LOAM_DATABASE"}) {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES", "LOAM_SERVER_KEY", "LOAM_DATABASE", "PGPASSWORD"}) {
     environment.variables.erase(name);
   }
   environment.variables["GIT_TERMINAL_PROMPT"] = "0";

@@ -1,0 +1,1 @@
+loam_test(server_worker USES test_running_server)
