@@ -17,17 +17,21 @@ export default [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
           property,
-          message: "A plan's text must stay text.",
+          message: "A user's text must stay text.",
         })),
       ],
     },
   },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
-  { files: ["src/**/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["src/render/**/*.js"], languageOptions: { sourceType: "script" } },
   {
     files: ["src/**/*.css"],
     language: "css/css",
     plugins: { css },
     rules: { ...css.configs.recommended.rules, "css/use-baseline": ["error", { available: 2024 }] },
+  },
+  {
+    files: ["src/server/web/**/*.css"], // They share the variables of base.css.
+    rules: { "css/no-invalid-properties": ["error", { allowUnknownVariables: true }] },
   },
 ];

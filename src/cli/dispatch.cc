@@ -127,6 +127,11 @@ void check_operands(const std::string& name, const Command& command, const Words
   } else if (operands.size() > command.max_operands) {
     const std::string& extra = operands[command.max_operands];
     const bool is_flag = extra.starts_with('-');
+    if (is_flag && !command.flags.empty() && std::ranges::all_of(command.flags, &Flag::anywhere)) {
+      // Its place is not the problem, so let the parser say that there is no such flag.
+      static_cast<void>(Arguments::parse(command.flags, Words{extra}, diagnostics));
+      if (diagnostics.has_errors()) return;
+    }
     diagnostics.error("extra-operand"_code, std::string(command.extra_operand_summary))
         .because(is_flag ? fmt::format("{} comes after an argument, where options have ended.",
                                        quote(split(extra, '=').front()))

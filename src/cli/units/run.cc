@@ -36,9 +36,9 @@ bool is_run_by_terragrunt() { return os::parent_program_name().starts_with("terr
 
 bool is_for_units(const Invocation& invocation, const std::string& name,
                   const std::vector<std::string>& words) {
-  static constexpr std::array without_module{"cache",  "completion", "fmt",     "login",
-                                             "logout", "metadata",   "migrate", "run",
-                                             "stack",  "version",    "worker"};
+  static constexpr std::array without_module{
+      "cache",    "completion", "deployments", "fmt",   "login", "logout", "metadata", "migrate",
+      "previews", "revisions",  "run",         "serve", "stack", "tokens", "version",  "worker"};
   if (invocation.job != nullptr ||
       std::ranges::count(without_module, split(name, ' ').front()) != 0)
     return false;

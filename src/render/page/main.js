@@ -23,7 +23,7 @@ class Page {
       if (isPlain && this.press(event.key, event.target)) event.preventDefault();
     });
     this.refresh();
-    this.list.box.focus();
+    if (window === parent) this.list.box.focus(); // In a frame, it would scroll the outer page.
   }
 
   showHeader() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/strings.h"
 #include "server/api/context.h"
 
 namespace loam::server::api {
@@ -13,15 +14,18 @@ namespace {
 constexpr std::size_t longest_filter = 2000;
 constexpr int deepest_filter = 32;
 
-/// A `*` at either end of `pattern` stands for any text.
+/// A `*` in `pattern` stands for any text.
 bool fits_wildcards(std::string_view text, std::string_view pattern) {
-  const bool open_start = pattern.starts_with('*');
-  if (open_start) pattern.remove_prefix(1);
-  const bool open_end = pattern.ends_with('*');
-  if (open_end) pattern.remove_suffix(1);
-  if (open_start && open_end) return text.find(pattern) != std::string_view::npos;
-  if (open_start) return text.ends_with(pattern);
-  return open_end ? text.starts_with(pattern) : text == pattern;
+  const std::vector<std::string_view> parts = split(pattern, '*');
+  if (parts.size() == 1) return text == pattern;
+  if (!text.starts_with(parts.front())) return false;
+  text.remove_prefix(parts.front().size());
+  for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
+    const std::size_t found = text.find(parts[i]);
+    if (found == std::string_view::npos) return false;
+    text.remove_prefix(found + parts[i].size());
+  }
+  return text.ends_with(parts.back());
 }
 
 }  // namespace
