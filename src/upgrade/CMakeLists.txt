@@ -1,1 +1,1 @@
-loam_library(upgrade USES project)
+loam_library(upgrade USES codegen project render stack)

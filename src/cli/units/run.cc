@@ -37,8 +37,9 @@ bool is_run_by_terragrunt() { return os::parent_program_name().starts_with("terr
 bool is_for_units(const Invocation& invocation, const std::string& name,
                   const std::vector<std::string>& words) {
   static constexpr std::array without_module{
-      "cache",    "completion", "deployments", "fmt",   "login", "logout", "metadata", "migrate",
-      "previews", "revisions",  "run",         "serve", "stack", "tokens", "version",  "worker"};
+      "bridge", "cache",    "completion", "deployments", "fmt",       "login",
+      "logout", "metadata", "migrate",    "previews",    "revisions", "run",
+      "serve",  "stack",    "tokens",     "version",     "worker"};
   if (invocation.job != nullptr ||
       std::ranges::count(without_module, split(name, ' ').front()) != 0)
     return false;
@@ -50,7 +51,9 @@ bool is_for_units(const Invocation& invocation, const std::string& name,
   // Before 1.0, Terragrunt ran the engine in the unit's own folder.
   const bool has_settings = !stack::unit_file_in(invocation.directory).empty() ||
                             file_kind(invocation.path(stack::stack_file)) == FileKind::regular;
-  return has_settings && invocation.environment.get("LOAM_NO_TERRAGRUNT").empty() &&
+  // An upgrade refuses a unit, and must not initialize it first.
+  return has_settings && name != "providers upgrade" &&
+         invocation.environment.get("LOAM_NO_TERRAGRUNT").empty() &&
          !stack::is_working_copy(invocation.directory) && !is_run_by_terragrunt();
 }
 
