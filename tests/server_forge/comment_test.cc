@@ -51,6 +51,7 @@ TEST(Comment, CutsQuotedTextBetweenCharacters) {
 TEST(Comment, SharesItsRoomAmongAnyNumberOfDeployments) {
   for (const int count : {1, 3, 40, 300}) {
     std::vector<Standing> standings;
+    standings.reserve(static_cast<std::size_t>(count));
     for (int i = 0; i < count; ++i) {
       standings.push_back({.deployment = fmt::format("projects/p/locations/l/deployments/d{}", i),
                            .kind = Standing::Kind::good,

@@ -92,15 +92,15 @@ bool Installation::work_once(server::Transaction& tx) {
         server::require<server::Deployment>(tx, lease->deployment).state_version;
     run.source_paths = {source.directory};
     if (source.directory == "envs/dev") run.source_paths.emplace_back("modules/site");
+    if (!run_error.empty()) {
+      run.error_code = "BUILD_RUN_FAILED";
+      run.tf_errors = {{"test_file.a", run_error}};
+    }
     put_blob(tx, {run.name, server::Blob::plan_markdown, {}}, "### Plan: 1 to add\n");
   };
   if (lease->task == server::Lease::Task::preview) {
     auto preview = server::require<server::Preview>(tx, lease->run);
     plan(preview);
-    if (!plan_error.empty()) {
-      preview.error_code = "PREVIEW_BUILD_RUN_FAILED";
-      preview.tf_errors = {{"test_file.a", plan_error}};
-    }
     finish_preview(tx, *lease, preview);
   } else {
     auto revision = server::require<server::Revision>(tx, lease->run);
@@ -109,6 +109,7 @@ bool Installation::work_once(server::Transaction& tx) {
       await_approval(tx, *lease, revision);
     } else {
       EXPECT_TRUE(begin_applying(tx, *lease, revision));
+      if (!run_error.empty()) revision.in_flight = {{.address = "test_file.b", .action = "create"}};
       finish_revision(tx, *lease, revision);
     }
   }

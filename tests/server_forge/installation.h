@@ -44,7 +44,7 @@ class Installation : public testing::TestWithParam<const char*> {
   TemporaryDirectory folder;
   server::Store store;
   server::Policy policy;
-  std::string plan_error;  // If it is set, previews fail with it.
+  std::string run_error;  // If it is set, runs fail with it.
 
  private:
   bool work_once(server::Transaction& tx);

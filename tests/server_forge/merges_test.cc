@@ -1,5 +1,9 @@
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "server/store/tables.h"
 #include "server_forge/installation.h"
 
 namespace loam::test {
@@ -26,7 +30,7 @@ TEST_P(Merges, ApplyThePlanOfTheFinalHeadByEachMethod) {
     settle();
     EXPECT_TRUE(holds(forge.comment(pull), "Applying"));
     work();
-    expected.push_back(landed + " reviewed as " + head);
+    expected.push_back(fmt::format("{} reviewed as {}", landed, head));
     EXPECT_EQ(revisions("dev"), expected);
     EXPECT_TRUE(holds(forge.comment(pull), "✅ Applied"));
     EXPECT_EQ(forge.status(landed, "loam/apply").state, "success");
@@ -89,6 +93,26 @@ TEST_P(Merges, AreKnownFromTheirOwnWebhookWhenTheCommitLeadsToNothing) {
   deliver(forge.take_deliveries().back());
   settle();
   EXPECT_EQ(revisions("dev"), Lines{landed + " reviewed as " + forge.head(pull)});
+}
+
+TEST_P(Merges, TellAFailedApplyAndARefusalWithoutHoldingUpTheOthers) {
+  store.write([](server::Transaction& tx) {
+    auto prod = server::require<server::Deployment>(tx, name_of("prod"));
+    prod.tf_version_constraint = "< 0.1";
+    put(tx, prod);
+  });
+  const std::int64_t pull = reviewed({{"envs/dev/a.tf", "a"}, {"envs/prod/a.tf", "a"}});
+  EXPECT_TRUE(holds(forge.comment(pull), "| `prod` | ❌ Cannot be planned"));
+  EXPECT_TRUE(holds(forge.comment(pull), "| `dev` | ✅ Planned"));
+
+  run_error = "the quota is used up";
+  const std::string landed = forge->merge(pull, Site::Merge::commit);
+  work();
+  for (const char* part : {"| `prod` | ❌ Cannot be applied", "| `dev` | ❌ The apply failed",
+                           "test_file.a: the quota is used up", "unknown: create test_file.b"}) {
+    EXPECT_TRUE(holds(forge.comment(pull), part));
+  }
+  EXPECT_EQ(forge.status(landed, "loam/apply").state, "failure");
 }
 
 TEST_P(Merges, LeaveADirectPushUnreviewed) {

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/hash.h"
+#include "base/strings.h"
 #include "net/cloud.h"
 #include "server/store/tables.h"
 #include "server_forge/installation.h"
@@ -105,6 +107,15 @@ TEST_P(PullRequests, ReadEveryPageOfFilesAndDistrustAListThatIsCutShort) {
   EXPECT_EQ(affected_by(files), Lines{"prod"});
   forge->most_listed_files = 20;
   EXPECT_EQ(affected_by(files), (Lines{"dev", "prod"}));
+}
+
+TEST_P(PullRequests, WaitUntilGitLabHasWorkedOutTheFiles) {
+  forge.set_fault([early = true](const HttpRequest& /*request*/, const auto& answer) mutable {
+    HttpReply reply = answer();
+    if (std::exchange(early, false)) reply.body = replace_all(reply.body, "diff_refs", "later");
+    return reply;
+  });
+  EXPECT_EQ(affected_by({{"envs/prod/main.tf", "new"}}), Lines{"prod"});
 }
 
 TEST_P(PullRequests, KeepOneCommentForAllDeployments) {
@@ -220,13 +231,13 @@ TEST_P(PullRequests, FromAForkNeedApprovalAgainForAnotherBranch) {
 
 TEST_P(PullRequests, ShowAFailureAsTextAndPlanAgainOnRequest) {
   const std::int64_t pull = open({{"envs/dev/main.tf", "new"}});
-  plan_error = "bad\n```\n/merge\r/close\n@everyone";
+  run_error = "bad\n```\n/merge\r/close\n@everyone";
   work();
   EXPECT_TRUE(holds(forge.comment(pull), "````text\ntest_file.a: bad\n```\n /merge"));
   EXPECT_TRUE(holds(forge.comment(pull), "@everyone\n````\n"));
   EXPECT_EQ(forge.status(forge.head(pull), "loam/plan").state, "failure");
 
-  plan_error.clear();
+  run_error.clear();
   forge->say(pull, maintainer, "/loam plan");
   Delivery command = forge.take_deliveries().back();
   deliver(command);
