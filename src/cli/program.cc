@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/program/emitted.h"
 #include "codegen/sdk/operations.h"
 
 namespace loam::cli {
@@ -13,7 +14,10 @@ Flags program_flags() {
 project::Project* open_with_program(Invocation& invocation, project::Options options) {
   // With a project open, an interrupt waits for the program to be ended.
   project::Project& project = invocation.open_project(options);
-  if (!invocation.arguments.on("program", true)) return &project;
+  if (!invocation.arguments.on("program", true)) {
+    return codegen::check_emitted(project.module_directory(), invocation.diagnostics) ? &project
+                                                                                      : nullptr;
+  }
   const auto run = codegen::run_program(options, invocation.cancellation, invocation.diagnostics);
   if (!run) return nullptr;
   if (!run->ran) return &project;

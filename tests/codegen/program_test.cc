@@ -65,6 +65,7 @@ TEST(Expressions, KeepTheirMeaning) {
   EXPECT_EQ(written(R"({"binary": ["*", {"binary": ["+", 1, 2]}, -3]})"),
             R"x("${((1 + 2) * -3)}")x");
   EXPECT_EQ(written(R"({"attr": [{"name": ["x"]}, "a b"]})"), R"("${x[\"a b\"]}")");
+  EXPECT_EQ(written(R"("a\r")"), R"("${\"a\\r\"}")");
   EXPECT_EQ(written("123456789012345678901234567890"), "123456789012345678901234567890");
   EXPECT_EQ(written(R"(["${a}"])", Reading::constant), R"(["${a}"])");
   EXPECT_EQ(written(R"({"attr": [{"name": ["self"]}, "tags"]})", Reading::address), R"("tags")");
@@ -86,7 +87,8 @@ TEST(Emitting, EscapesArgumentsThatAreNamedLikeMetaArguments) {
 }
 
 TEST(Emitting, RefusesWhatCannotBeWritten) {
-  const std::string declared = R"({"block": "module", "labels": ["a"], "meta": {"count": 1}})";
+  const std::string declared = R"({"block": "module", "labels": ["a"], "meta": {"count": 1}})"
+                               "\n";
   for (const auto& [lines, code] : std::vector<std::pair<std::string, std::string>>{
            {R"({"format": 2})", "unreadable-program-record"},
            {"{", "unreadable-program-record"},
@@ -97,8 +99,8 @@ TEST(Emitting, RefusesWhatCannotBeWritten) {
            {R"({"block": "variable", "labels": ["a"], "meta": {"default": {"name": ["x"]}}})",
             "invalid-declaration"},
            {R"({"repeat": {"name": ["var", "a"]}})", "invalid-declaration"},
-           {declared + "\n" + R"({"repeat": {"name": ["module", "a"]}})", "invalid-declaration"},
-           {declared + "\n" + declared, "duplicate-declaration"}}) {
+           {declared + R"({"repeat": {"name": ["module", "a"]}})", "invalid-declaration"},
+           {declared + declared, "duplicate-declaration"}}) {
     Diagnostics diagnostics;
     emitted(lines, diagnostics);
     EXPECT_EQ(test::codes(diagnostics), test::Codes{code}) << lines;

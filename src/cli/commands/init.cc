@@ -52,7 +52,9 @@ void initialize_with_sdks(Invocation& invocation, const codegen::Settings& setti
                         invocation.diagnostics);
     if (invocation.failed() || !generate_and_report(invocation, missing)) return;
   }
-  project::Project* project = open_with_program(invocation, invocation.project_options());
+  project::Project* project = invocation.arguments.on("program", true)
+                                  ? open_with_program(invocation, invocation.project_options())
+                                  : &invocation.open_project(invocation.project_options());
   if (project == nullptr) return;
   initialize_project(invocation, *project);
   if (!missing.empty() && !invocation.failed())

@@ -116,7 +116,7 @@ class Writer {
 
   void write_fits(std::string_view name, std::string_view reference) {
     out_ +=
-        fmt::format("\n// Fits makes it a loam.In.\nfunc ({}) Fits({}) {{}}\n", name, reference);
+        fmt::format("\n// Fits makes it a loam.In.\nfunc ({}) Fits({}) {{\n}}\n", name, reference);
   }
 
   void write_reference(std::string_view name, const Shape& shape) {

@@ -15,4 +15,8 @@ inline constexpr std::string_view emitted_file = "program.tf.json";
 /// Whether `emitted_text` made it.
 [[nodiscard]] bool is_emitted_text(std::string_view text);
 
+/// For a run without the program. False, with an error, if `loam.hcl` names one that has never
+/// written its file: the rest of the configuration alone would plan to destroy its objects.
+[[nodiscard]] bool check_emitted(const std::string& directory, Diagnostics& diagnostics);
+
 }  // namespace loam::codegen

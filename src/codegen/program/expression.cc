@@ -42,12 +42,15 @@ std::string joined_code(std::span<const Json> values) {
 std::string template_text(std::string_view text, bool is_quoted, bool interpolation_follows) {
   std::string out;
   const auto add_plain = [&](std::string_view plain) {
-    if (!is_quoted) {
+    if (is_quoted) {
+      const std::string quoted = quote_hcl(plain);
+      out.append(quoted, 1, quoted.size() - 2);
+    } else if (plain.find('\r') != std::string_view::npos) {
+      // OpenTofu takes all that follows a lone carriage return for text.
+      out += "${" + quote_hcl(plain) + "}";
+    } else {
       out += replace_all(replace_all(plain, "${", "$${"), "%{", "%%{");
-      return;
     }
-    const std::string quoted = quote_hcl(plain);
-    out.append(quoted, 1, quoted.size() - 2);
   };
   std::size_t done = 0;
   for (std::size_t at = text.find_first_of("$%"); at != std::string_view::npos;) {

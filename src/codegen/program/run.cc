@@ -94,6 +94,20 @@ void report_program_failure(const Settings& settings, const ProgramOutcome& outc
 
 }  // namespace
 
+bool check_emitted(const std::string& directory, Diagnostics& diagnostics) {
+  const std::optional<Settings> settings = load_settings(directory, diagnostics);
+  if (!settings) return false;
+  if (settings->command.empty() ||
+      file_kind(resolve_path(directory, emitted_file)) == FileKind::regular) {
+    return true;
+  }
+  diagnostics.error("program-never-ran"_code, "The program's configuration is missing")
+      .at(settings->command_range)
+      .because(fmt::format("There is no {} to use instead of running the program.", emitted_file))
+      .fix("Leave out -program=false, or run \"loam sdk emit\" first.");
+  return false;
+}
+
 std::optional<ProgramRun> run_program(project::Options& options, const Cancellation& cancellation,
                                       Diagnostics& diagnostics) {
   const std::string& directory =

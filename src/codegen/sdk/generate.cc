@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <functional>
 #include <set>
 
 #include "base/file.h"
@@ -46,9 +47,7 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
   ~Staging() {
     for (const std::string& path : waiting_) os::discard_file(draft_of(path));
-    // Children sort after their parents. A folder that has been filled stays.
-    for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder)
-      os::discard_empty_folder(*folder);
+    for (const std::string& folder : made_) os::discard_empty_folder(folder);
   }
 
   void add(const std::string& path, std::string_view text) {
@@ -75,7 +74,7 @@ class Staging {
   }
 
   std::vector<std::string> waiting_;
-  std::set<std::string> made_;
+  std::set<std::string, std::greater<>> made_;  // Each comes before its parent.
 };
 
 void remove_surplus(const BuiltSdk& sdk) {

@@ -97,7 +97,7 @@ class Dynamic(Encodable, Generic[B]):
         self._node = node
 
 
-Blocks = Union[Items[Union[B, Dynamic[B]]], Dynamic[B]]
+Blocks = Union[Items[Union[B, Dynamic[B]]], B, Dynamic[B]]
 LabelledBlocks = Mapping[str, B]
 
 

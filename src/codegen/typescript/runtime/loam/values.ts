@@ -64,7 +64,7 @@ export type NumberLike = number | NumberRef;
 export type BoolLike = boolean | BoolRef;
 export type ListLike<T, R> = readonly T[] | ListRef<R> | SetRef<R>;
 export type MapLike<T, R> = Readonly<Record<string, T>> | MapRef<R>;
-export type Blocks<B> = readonly (B | Dynamic<B>)[] | Dynamic<B>;
+export type Blocks<B> = readonly (B | Dynamic<B>)[] | B | Dynamic<B>;
 export type LabelledBlocks<B> = Readonly<Record<string, B>>;
 
 /** The reference that stands for a value of type `T`. */
