@@ -232,7 +232,7 @@ bool Invocation::interrupt() {
   const bool has_project = project_ != nullptr;
   render::RunView* view = view_.get();
   lock.unlock();
-  if (!has_project && !runs_units) return false;
+  if (!has_project && !winds_down) return false;
   if (view != nullptr) view->interrupted(false);
   cancellation.request();
   return true;

@@ -33,7 +33,7 @@ class Invocation {
   bool json_events = false;
   int failure_status = 1;                // The exit status once an error has been reported.
   const stack::Job* job = nullptr;       // Set if this runs for a unit of a Terragrunt tree.
-  std::atomic<bool> runs_units = false;  // Then an interrupt has to wait for them.
+  std::atomic<bool> winds_down = false;  // Then an interrupt waits for the command to return.
 
   /// Sets `directory`, without symbolic links, so that `..` means what it does to the system.
   void enter(const std::string& folder);

@@ -64,7 +64,7 @@ TEST_P(DeploymentsTest, ChangingLabelsAloneAppliesNothingAndHiddenValuesStay) {
   deploy(R"(, "environment": {"KEY": "hunter2"})");
   EXPECT_TRUE(update(R"(, "labels": {"team": "a"})", {"labels"}).done);
   EXPECT_FALSE(claim());
-  call(update_deployment, web, redacted(get<Deployment>(web), Role::admin), Row{"*"});
+  call(update_deployment, web, redacted(get<Deployment>(web), Role::admin), Row{});
   const auto revision = get<Revision>(run_next());
   EXPECT_EQ(revision.environment.at("KEY"), "hunter2");
   EXPECT_EQ(revision.labels.at("team"), "a");

@@ -41,7 +41,7 @@ int run_bridge_check(Invocation& invocation) {
 }
 
 int run_bridge_fix(Invocation& invocation) {
-  invocation.runs_units = true;  // So that an interrupt waits for files that are being landed.
+  invocation.winds_down = true;
   const bridge::Options options = bridge_options(invocation);
   const bridge::Report report =
       bridge::fix(options, invocation.cancellation, invocation.diagnostics);

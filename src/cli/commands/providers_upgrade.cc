@@ -23,7 +23,7 @@ int run_providers_upgrade(Invocation& invocation) {
       .color = invocation.view_options().color,
       .print = [&](std::string_view lines) { invocation.terminal.out(lines); }};
   if (invocation.failed()) return 1;
-  invocation.runs_units = true;  // An interrupt waits for its providers and its landing.
+  invocation.winds_down = true;
   if (const auto failed =
           upgrade::upgrade_providers(options, invocation.cancellation, diagnostics)) {
     invocation.flush_diagnostics();

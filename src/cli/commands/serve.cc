@@ -95,7 +95,7 @@ int run_serve(Invocation& invocation) {
     invocation.terminal.out(fmt::format("Made an admin token, and wrote it to {}\n", token_file));
   }
   server::Log log([&](std::string_view line) { invocation.terminal.err(line); });
-  invocation.runs_units = true;  // So that an interrupt waits for the shutdown.
+  invocation.winds_down = true;
   server::serve(store, std::move(*socket), *options, log, invocation.cancellation, [&] {
     replace_file(address_file, address);
     log.info("server.started", {{"url", url}});

@@ -19,7 +19,7 @@ int run_worker(Invocation& invocation) {
   server::Log log([&](std::string_view line) { invocation.terminal.err(line); });
   server::Store store(*store_options);
   server::worker::Worker worker(store, *std::move(options), log);
-  invocation.runs_units = true;
+  invocation.winds_down = true;
   worker.run(invocation.cancellation);
   return 0;
 }

@@ -40,7 +40,7 @@ client::Follower make_follower(const Remote& remote) {
 /// Follows the operation, and says what becomes of its run if it has to stop doing so.
 JsonDocument follow(const Remote& remote, client::Follower& follower, JsonDocument operation) {
   const std::string run(operation.root()["metadata"]["run"].text());
-  remote.invocation.runs_units = true;
+  remote.invocation.winds_down = true;
   try {
     return follower.follow(std::move(operation));
   } catch (const net::HttpError&) {

@@ -67,7 +67,7 @@ UnitHost::UnitHost(Invocation& parent, stack::Options options)
     const std::lock_guard lock(mutex_);
     for (Invocation* unit : running_) unit->abandon();
   });
-  parent_.runs_units = true;
+  parent_.winds_down = true;
   parent_.flush_diagnostics_to_stderr();
 }
 

@@ -81,17 +81,8 @@ Operation update_deployment(const Call& call, const std::string& name, const Dep
   require_role(call.caller, Role::applier);
   auto deployment = require<Deployment>(call.tx, name);
   const std::chrono::seconds interval = deployment.drift_check_interval;
-  std::vector<std::string> paths = mask;
-  if (mask.empty()) {
-    paths = given_fields(shape_of<Deployment>(), &wanted);
-  } else if (mask == std::vector<std::string>{"*"}) {
-    paths = given_fields(shape_of<Deployment>(), &deployment);
-    for (std::string& path : given_fields(shape_of<Deployment>(), &wanted)) {
-      paths.push_back(std::move(path));
-    }
-    std::ranges::sort(paths);
-    paths.erase(std::ranges::unique(paths).begin(), paths.end());
-  }
+  const std::vector<std::string> paths =
+      mask.empty() ? given_fields(shape_of<Deployment>(), &wanted) : mask;
   take_fields(deployment, wanted, paths);
   admit_deployment(call, deployment);
   if (deployment.drift_check_interval != interval) deployment.next_drift_check = call.tx.now();
