@@ -196,6 +196,8 @@ test("fits a narrow screen", () =>
       await see(page.locator("main"), text, `narrow-${route.split("/").at(-1)}`);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, route);
     }
+    await page.locator("iframe").scrollIntoViewIfNeeded();
+    await see(page.frameLocator("iframe"), "terraform_data.server[2]", "narrow-plan");
   }, { viewport: { width: 375, height: 760 } }));
 
 test("turns pages, and outlasts a restart of the server", async () => {

@@ -42,7 +42,7 @@ int apply_deployment(const remote::Remote& remote) {
     return 1;
   }
   server::Deployment wanted;
-  std::optional<std::vector<std::string>> mask = remote::read_settings(remote, wanted);
+  std::optional<std::vector<std::string>> mask = remote::read_settings(remote, wanted, is_new);
   if (!mask) return 1;
   for (std::string& field : read_deployment_flags(arguments, wanted)) {
     mask->push_back(std::move(field));

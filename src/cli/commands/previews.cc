@@ -30,7 +30,7 @@ int create_preview(const remote::Remote& given) {
     remote::report_misuse(remote.invocation.diagnostics, fmt::format("{} is no mode.", quote(mode)),
                           "Give -preview-mode=default, or -preview-mode=delete to plan a destroy.");
   }
-  if (!remote::read_settings(remote, wanted)) return 1;
+  if (!remote::read_settings(remote, wanted, false)) return 1;
   return remote::await(remote, remote.client.start("POST", remote.location + "/previews",
                                                    {{"previewId", server::id_of(remote.name)}},
                                                    server::to_json(wanted, server::Form::request)));
@@ -74,9 +74,11 @@ int apply_preview(const remote::Remote& remote) {
   const JsonDocument preview = remote.client.get(remote.name);
   const std::string deployment = server::id_of(preview.root()["deployment"].text());
   const std::string counts = server::client::counts_text(preview.root());
+  const bool deletes = preview.root()["previewMode"].text() == "DELETE";
   // Without either, the server refuses and says why.
   if (!deployment.empty() && !counts.empty() &&
-      !remote.confirmed(fmt::format("Apply this preview to {} ({})?", deployment, counts))) {
+      !remote.confirmed(fmt::format("Apply this preview to {} ({}){}?", deployment, counts,
+                                    deletes ? ", and delete the deployment" : ""))) {
     return 1;
   }
   return remote::await(remote, remote.client.start("POST", remote.name + ":apply", {}, "{}"));

@@ -94,8 +94,11 @@ std::string revision_name(const Remote& remote, std::string given) {
     deployment = parts.size() == 2 ? parts[0] : given;
     given = parts.size() == 2 ? std::string(parts[1]) : "";
   }
-  if (deployment.empty() || (!given.empty() && !is_plain_segment(given))) {
-    report_misuse(remote.invocation.diagnostics, "This command needs a revision.",
+  const bool lacks_deployment = given.empty() && deployment.starts_with("r-") &&
+                                deployment.find_first_not_of("0123456789", 2) == std::string::npos;
+  if (deployment.empty() || lacks_deployment || (!given.empty() && !is_plain_segment(given))) {
+    report_misuse(remote.invocation.diagnostics,
+                  "This command needs a revision and its deployment.",
                   "Name it as DEPLOYMENT/r-3, or only DEPLOYMENT for its latest.");
     return {};
   }
@@ -158,7 +161,7 @@ std::string Remote::command_for(std::string_view verb, std::string_view record) 
   const std::string_view group = parts.size() < 2 ? "" : parts[parts.size() - 2];
   std::string operand(record);
   if (record.starts_with("projects/default/locations/local/") &&
-      location == server::location_of(record)) {
+      !invocation.environment.has("LOAM_PROJECT") && !invocation.environment.has("LOAM_LOCATION")) {
     operand = group == "revisions" ? fmt::format("{}/{}", parts[parts.size() - 3], parts.back())
                                    : std::string(parts.back());
   }

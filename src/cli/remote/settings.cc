@@ -16,12 +16,13 @@ namespace {
 
 class SettingsReader {
  public:
-  SettingsReader(const Remote& remote, server::Settings& settings)
+  SettingsReader(const Remote& remote, server::Settings& settings, bool creates_resources)
       : remote_(remote),
         arguments_(remote.arguments),
         diagnostics_(remote.invocation.diagnostics),
         settings_(settings),
-        blueprint_(settings.terraform_blueprint) {}
+        blueprint_(settings.terraform_blueprint),
+        creates_resources_(creates_resources) {}
 
   std::optional<std::vector<std::string>> read() {
     read_git_source();
@@ -35,7 +36,7 @@ class SettingsReader {
       settings_.tf_version_constraint = arguments_.text("tf-version-constraint");
     }
     read_local_source();
-    if (diagnostics_.has_errors()) return std::nullopt;
+    if (diagnostics_.has_errors() || declined_) return std::nullopt;
     return std::move(mask_);
   }
 
@@ -120,6 +121,10 @@ class SettingsReader {
           "deployments import-statefile -help.",
           state));
     }
+    declined_ =
+        creates_resources_ && !packed.skipped_states.empty() &&
+        !remote_.confirmed("Start from no state, and so create its resources a second time?");
+    if (declined_) return;
     remote_.notice(fmt::format("Uploading {} file{} ({}).", packed.file_count,
                                packed.file_count == 1 ? "" : "s",
                                byte_size_text(packed.archive.size())));
@@ -185,7 +190,9 @@ class SettingsReader {
   Diagnostics& diagnostics_;
   server::Settings& settings_;
   server::Blueprint& blueprint_;
+  const bool creates_resources_;
   std::vector<std::string> mask_;
+  bool declined_ = false;
 };
 
 }  // namespace
@@ -216,8 +223,9 @@ Flags settings_flags() {
 }
 
 std::optional<std::vector<std::string>> read_settings(const Remote& remote,
-                                                      server::Settings& settings) {
-  return SettingsReader(remote, settings).read();
+                                                      server::Settings& settings,
+                                                      bool creates_resources) {
+  return SettingsReader(remote, settings, creates_resources).read();
 }
 
 std::vector<std::string> list_items(const Arguments& arguments, std::string_view flag) {

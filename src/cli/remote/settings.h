@@ -14,9 +14,11 @@ namespace loam::cli::remote {
 [[nodiscard]] Flags settings_flags();
 
 /// Fills in what the flags say, and uploads a local source if all else is sound. Gives the paths of
-/// the fields that were set, for an `updateMask`. Nothing after an error.
+/// the fields that were set, for an `updateMask`. Nothing after an error, or after a no:
+/// if `creates_resources`, a local state that would be left behind is worth a question.
 [[nodiscard]] std::optional<std::vector<std::string>> read_settings(const Remote& remote,
-                                                                    server::Settings& settings);
+                                                                    server::Settings& settings,
+                                                                    bool creates_resources);
 
 /// The items of all uses of a flag. They are parted by commas or, as in gcloud, by TEXT if the
 /// value starts with `^TEXT^`.

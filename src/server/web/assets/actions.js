@@ -94,8 +94,9 @@ function approvePreview(preview) {
 function applyPreview(preview) {
   const question = applying(preview);
   question.lines.push(
-    Boolean(preview.trigger?.pullRequest) &&
-      "This does not merge the pull request. A merge would apply this plan by itself.",
+    preview.trigger?.pullRequest
+      ? "This does not merge the pull request. A merge would apply this plan by itself."
+      : preview.previewMode !== "DELETE" && "The preview’s source and inputs become the deployment’s.",
     "If the plan no longer holds, nothing is changed until the new one is approved.",
   );
   ask({

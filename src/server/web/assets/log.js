@@ -8,13 +8,13 @@ const WAIT_SECONDS = "20";
 /** @type {[RegExp, string][]} */
 const LINE_TONES = [
   [/^\s*(-\/\+|\+\/-) /, "risky"],
-  [/^\s*\+ |^Apply complete|^Destroy complete/, "good"],
-  [/^\s*- |^[│ ]*Error: /, "bad"],
-  [/^\s*~ |^[│ ]*Warning: /, "waiting"],
+  [/^\s+\+ |^\s*> |^Apply complete|^Destroy complete/, "good"],
+  [/^\s+- |^\s*< |^[│ ]*Error: /, "bad"],
+  [/^\s+~ |^[│ ]*Warning: /, "waiting"],
 ];
 
 /**
- * Colours the lines of plans and errors. Lines of one tone share an element.
+ * Colours the lines of plans, differences and errors. Lines of one tone share an element.
  * @param {string} text
  */
 export function toned(text) {

@@ -24,7 +24,12 @@ const DEPLOYMENT_COLUMNS = {
     return element("span", {}, parts.link(deployment.name), place && element("small", {}, place));
   },
   Status: (deployment) =>
-    element("span", { class: "chips" }, parts.badge(deployment.state), parts.lockBadge(deployment)),
+    element(
+      "span",
+      {},
+      element("span", { class: "chips" }, parts.badge(deployment.state), parts.lockBadge(deployment)),
+      deployment.state !== "FAILED" && deployment.stateDetail && element("small", {}, deployment.stateDetail),
+    ),
   Drift: parts.driftView,
   Revision: ({ latestRevision }) => latestRevision && parts.link(latestRevision),
   Source: parts.sourceView,
@@ -106,7 +111,7 @@ export function previewsPage({ signal }) {
   return [parts.heading({ title: "Previews" }), previewsTable(signal)];
 }
 
-/** @returns {Promise<Run[]>} The longest waiting first. */
+/** @returns {Promise<Run[]>} */
 export async function loadWaitingRuns() {
   const query = { filter: "state=WAITING_FOR_APPROVAL", pageSize: "1000" };
   const [{ revisions = [] }, { previews = [] }] = await Promise.all([

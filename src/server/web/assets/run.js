@@ -15,7 +15,7 @@ const STEPS = {
   DOWNLOADING_BLUEPRINT: "Fetching the source",
   RUNNING_TF_INIT: "Installing providers and modules",
   RUNNING_TF_PLAN: "Planning",
-  RUNNING_TF_APPLY: "Applying",
+  RUNNING_TF_APPLY: "Making changes",
   RUNNING_TF_DESTROY: "Destroying",
   RECOVERING: "Recovering the state",
 };
