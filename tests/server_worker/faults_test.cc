@@ -179,6 +179,19 @@ resource "test_file" "done" { path = "${var.out}/done" })"}});
   EXPECT_TRUE(holds(backend.state(), R"("name":"done")"));
 }
 
+TEST_P(OtherFaults, AJournalIsReplayedIntoAnOwnBackendWhoseLockIsFree) {
+  OwnBackend backend;
+  start_worker({short_lease});
+  const Operation operation = start_apply(hanging_apply + backend.block());
+  lose_machine();
+  backend.accept_writes();
+  backend.force_unlock();
+  const Revision lost = revision_of(operation);
+  expect_slow_in_flight(lost);
+  EXPECT_TRUE(holds(resources_of(lost), "test_file.done RECONCILED"));
+  EXPECT_TRUE(holds(backend.state(), R"("name":"done")"));
+}
+
 TEST_P(OtherFaults, AnEncryptedJournalIsRecoveredWithTheConfiguration) {
   start_worker({short_lease});
   const Operation operation = start_apply(hanging_apply + R"(

@@ -50,6 +50,21 @@ TEST_P(Review, AMergeOfTheSameFilesAppliesTheSavedPlan) {
   EXPECT_EQ(read_file(out("a")), "two");
 }
 
+TEST_P(Review, AbsolutePathsAreTheSameInEachRunEvenIfItIsNotConfined) {
+  const auto commit_path = [&](std::string_view name) {
+    return repository.commit({{"infra/main.tf", fmt::format(R"(
+variable "out" {{}}
+resource "terraform_data" "{}" {{ input = abspath(path.module) }})",
+                                                            name)}});
+  };
+  commit_path("a");
+  start_worker({"-isolation=off"});
+  ASSERT_EQ(revision_of(create(wanted())).state, State::applied);
+  EXPECT_EQ(preview().counts.value().change, 0);
+  const std::string second = commit_path("b");
+  EXPECT_TRUE(applied_saved_plan(merge(second, preview(second).name)));
+}
+
 TEST_P(Review, MovedSourceGoesOnOnlyWithTheSameChanges) {
   commit("one");
   deploy();

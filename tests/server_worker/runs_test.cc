@@ -179,6 +179,29 @@ TEST_P(Runs, APullRequestsCommitIsFoundThroughItsRefWithTheDeploymentsToken) {
   EXPECT_EQ(preview_of(start_preview(preview)).counts.value().other, 1);
 }
 
+TEST_P(Runs, AServerThatServesNoCommitByIdIsReachedWithTheDeploymentsSshKey) {
+  repository.commit({{"infra/main.tf", "locals {}"}});
+  const std::string commit = repository.commit({{"infra/main.tf", "output \"a\" { value = 1 }"}});
+  repository.git({"update-ref", "refs/pull/7/head", repository.commit({})});
+  repository.git({"reset", "--hard", "HEAD~2"});
+  folder.write("ssh", R"(#!/bin/sh
+while [ $# -gt 1 ]; do
+  [ "$1" = -i ] && key=$(cat "$2")
+  shift
+done
+[ "$key" = the-private-key ] && GIT_PROTOCOL= sh -c "git ${1#git-}"
+)",
+               0755);
+  start_worker({}, {{{"GIT_SSH_COMMAND", folder.path("ssh")}}});
+  Preview preview;
+  preview.terraform_blueprint.git_source =
+      GitSource{"ssh://git@127.0.0.1" + repository.path(), "infra", "main"};
+  preview.commit = commit;
+  preview.trigger = Trigger{.forge = "github", .pull_request = 7, .commit = commit};
+  preview.environment = {{"LOAM_GIT_SSH_KEY", "the-private-key"}};
+  EXPECT_EQ(preview_of(start_preview(preview)).counts.value().other, 1);
+}
+
 TEST_P(Runs, AnEncryptedConfigurationIsShownAndApplied) {
   const std::string encryption = R"(
 terraform {

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,10 +23,17 @@ void write_kernel_file(const std::string& path, std::string_view text) {
   write_all(file.get(), text, path);
 }
 
+/// The C library has this call, and its `mount_attr`, only from version 2.36.
 bool set_read_only(const std::string& path, bool read_only, unsigned flags) {
-  mount_attr attributes{};
-  (read_only ? attributes.attr_set : attributes.attr_clr) = MOUNT_ATTR_RDONLY;
-  return ::mount_setattr(AT_FDCWD, path.c_str(), flags, &attributes, sizeof attributes) == 0;
+  constexpr std::uint64_t read_only_attribute = 1;
+  struct {
+    std::uint64_t set = 0;
+    std::uint64_t clear = 0;
+    std::uint64_t propagation = 0;
+    std::uint64_t user_namespace = 0;
+  } change;
+  (read_only ? change.set : change.clear) = read_only_attribute;
+  return ::syscall(SYS_mount_setattr, AT_FDCWD, path.c_str(), flags, &change, sizeof change) == 0;
 }
 
 void hide_path(const std::string& path) {

@@ -77,7 +77,7 @@ class RevisionTask {
                       Workshop::Order{.run = revision_,
                                       .destroy = destroy_,
                                       .passed_commit = revision_.trigger ? deployment.commit : "",
-                                      .reviewed = reviewed ? &reviewed->files : nullptr});
+                                      .reviewed = reviewed ? &*reviewed : nullptr});
     revision_.commit = workshop_->source().commit;
     if (has_journals) catch_up();
 

@@ -36,6 +36,16 @@ std::string cache_key(const Run& run, const Lease& lease) {
   return (is_preview ? "preview " : "revision ") + origin;
 }
 
+/// A run that is not confined sees its folder's real path, which may get into its plan. So it
+/// prefers that of the reviewed plan, and then one that the deployment's runs have in common.
+std::vector<std::string> folder_names(const Workshop::Order& order, const Lease& lease) {
+  std::vector<std::string> names;
+  if (order.reviewed != nullptr && !order.reviewed->basis.folder.empty())
+    names.push_back(parent_path(order.reviewed->basis.folder));
+  names.push_back(to_hex(digest(Digest::sha256, lease.deployment)).substr(0, 12));
+  return names;
+}
+
 std::string digest_of_texts(const TextMap& texts, const std::vector<std::string>& more = {}) {
   JsonWriter all;
   all.begin_array();
@@ -49,7 +59,7 @@ std::string digest_of_texts(const TextMap& texts, const std::vector<std::string>
 Workshop::Workshop(Attempt& attempt, const Order& order)
     : attempt_(attempt),
       destroy_(order.destroy),
-      folder_(attempt.machine.options()),
+      folder_(attempt.machine.options(), folder_names(order, attempt.tenure.lease())),
       room_(attempt.machine.make_room(folder_.path("room"),
                                       cache_key(order.run, attempt.tenure.lease()))),
       inside_(attempt.machine.inside(room_)),
@@ -70,7 +80,7 @@ Workshop::Workshop(Attempt& attempt, const Order& order)
   replace_file(room_.folder + "/inputs.tfvars.json", inputs, 0600);
   create_directories(room_.folder + "/plans");
   if (order.reviewed == nullptr) return;
-  for (const auto& [unit, bytes] : order.reviewed->saved) {
+  for (const auto& [unit, bytes] : order.reviewed->files.saved) {
     const std::string file = plan_file(room_.folder, unit);
     create_directories(parent_path(file));
     replace_file(file, bytes, 0600);

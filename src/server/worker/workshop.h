@@ -18,8 +18,8 @@ class Workshop {
   struct Order {
     const Run& run;
     bool destroy = false;
-    std::string passed_commit;            // See `fetch_source`.
-    const PlanFiles* reviewed = nullptr;  // Laid out for `apply`, until `plan` replaces them.
+    std::string passed_commit;           // See `fetch_source`.
+    const Proposal* reviewed = nullptr;  // Laid out for `apply`, until `plan` replaces it.
   };
 
   /// Fetches the source and gathers the inputs. None of the source's code runs yet.

@@ -96,11 +96,18 @@ void try_to_remove(const std::string& path) {
 
 }  // namespace
 
-RunFolder::RunFolder(const Options& options) {
+RunFolder::RunFolder(const Options& options, const std::vector<std::string>& names) {
   create_directories(runs_directory(options), 0700);
   path_ = make_temporary_directory(runs_directory(options) + "/");
   lease_ = os::open_file(path_, os::Opening::folder);
   os::take_shared_lease(lease_.get());
+  replace_file(path("taken"), "");  // Only an empty folder can be renamed over.
+  for (const std::string& name : names) {
+    std::string wanted = resolve_path(runs_directory(options), name);
+    if (parent_path(wanted) != runs_directory(options) || !os::rename_file(path_, wanted)) continue;
+    path_ = std::move(wanted);
+    break;
+  }
 }
 
 RunFolder::~RunFolder() { try_to_remove(path_); }
@@ -115,10 +122,9 @@ Machine::Machine(Options options, Log& log) : options_(std::move(options)) {
   const std::string obstacle = find_obstacle_to_confinement();
   if (obstacle.empty()) return;
   if (options_.isolation == Isolation::required) {
-    throw std::runtime_error(
-        fmt::format("cannot confine runs ({}); allow user namespaces, or leave out "
-                    "-isolation=required",
-                    obstacle));
+    throw std::runtime_error(fmt::format(
+        "runs cannot be confined. {} Allow user namespaces, or leave out -isolation=required",
+        obstacle));
   }
   mounts_.clear();
   log.warning("worker.unconfined",

@@ -14,7 +14,8 @@ namespace loam::server::worker {
 /// A folder that belongs to one run, and is removed with it.
 class RunFolder {
  public:
-  explicit RunFolder(const Options& options);
+  /// Takes the first of `names` that is free, or else a random one.
+  explicit RunFolder(const Options& options, const std::vector<std::string>& names = {});
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
