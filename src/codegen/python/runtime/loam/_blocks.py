@@ -185,7 +185,8 @@ def _repeat(collection: Any, declared: Ref, **meta: object) -> Any:
 
 def count(number: NumberLike, declare: Callable[[Number], D]) -> List[D]:
     """Repeats the one block that `declare` makes and returns. It gets the index."""
-    instances: List[D] = _repeat(List, declare(make(Number, "name", "count", "index")), count=number)
+    declared = declare(make(Number, "name", "count", "index"))
+    instances: List[D] = _repeat(List, declared, count=number)
     return instances
 
 

@@ -63,7 +63,8 @@ export function declareProvider(
   settings: object,
   { alias }: ProviderOptions,
 ): Provider {
-  record({ block: "provider", labels: [name], arguments: encodeMembers(settings, type) }, { alias });
+  const entry = { block: "provider", labels: [name], arguments: encodeMembers(settings, type) };
+  record(entry, { alias });
   return { providerAddress: alias ? `${name}.${alias}` : name };
 }
 
@@ -148,7 +149,10 @@ function repeat(collection: (element: Type) => Type, declared: Ref, meta: object
 }
 
 /** Repeats the one block that `declare` makes and returns. It gets the index. */
-export function count<D extends Ref>(times: NumberLike, declare: (index: NumberRef) => D): ListRef<D> {
+export function count<D extends Ref>(
+  times: NumberLike,
+  declare: (index: NumberRef) => D,
+): ListRef<D> {
   return repeat(list, declare(make(number, "name", "count", "index")), { count: times });
 }
 
@@ -173,8 +177,8 @@ export function forEach(items: unknown, declare: (key: StringRef, value: Untyped
     const [first = untyped, ...others] = Object.values(items).map(typeOf);
     type = others.every((other) => other.constraint === first.constraint) ? first : untyped;
   }
-  const declared = declare(make(string, "name", "each", "key"), make(type, "name", "each", "value"));
-  return repeat(map, declared, { for_each: items });
+  const key = make(string, "name", "each", "key");
+  return repeat(map, declare(key, make(type, "name", "each", "value")), { for_each: items });
 }
 
 export interface VariableOptions<R> {
@@ -196,7 +200,11 @@ export function variable<R>(name: string, type: Type<R>, options: VariableOption
 }
 
 /** Hands Loam a secret as the value of a sensitive variable, so that no file holds it. */
-export function secret(name: string, value: string, options: { ephemeral?: boolean } = {}): StringRef {
+export function secret(
+  name: string,
+  value: string,
+  options: { ephemeral?: boolean } = {},
+): StringRef {
   if (typeof value !== "string") throw new TypeError(`the secret ${name} must be a string`);
   const meta = { ...options, type: "string", sensitive: true };
   record({ block: "variable", labels: [name], secret: value }, meta);

@@ -38,8 +38,8 @@ export function expression<R>(type: Type<R>, code: string): R {
 
 /** Calls a function by its name. The last of `types` also serves all further arguments. */
 export function call<R>(type: Type<R>, name: string, values: unknown[], types: Type[] = []): R {
-  const node = { call: [name, ...values.map((value, i) => encode(value, types[i] ?? types.at(-1)))] };
-  return type.wrap(() => node);
+  const nodes = values.map((value, i) => encode(value, types[i] ?? types.at(-1)));
+  return type.wrap(() => ({ call: [name, ...nodes] }));
 }
 
 /** A block for each item of a list or set, or for each key and value of a map. */
@@ -53,6 +53,6 @@ export function dynamic<B>(items: Ref, block: (...pair: Untyped[]) => B): Dynami
     const name = `each_${level}`;
     const keys = items instanceof MapRef ? [make(string, "name", name, "key")] : [];
     const content = block(...keys, make(elementType(items), "name", name, "value"));
-    return new Dynamic((expected) => ({ dynamic: [name, encode(items), encode(content, expected)] }));
+    return new Dynamic((type) => ({ dynamic: [name, encode(items), encode(content, type)] }));
   });
 }

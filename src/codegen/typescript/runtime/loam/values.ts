@@ -266,7 +266,10 @@ export class MapRef<E> extends Ref {
   }
 }
 
-function describe<R>(Class: new (type: Type, write: Write) => R, facts: Omit<Type, "wrap">): Type<R> {
+function describe<R>(
+  Class: new (type: Type, write: Write) => R,
+  facts: Omit<Type, "wrap">,
+): Type<R> {
   const type: Type<R> = { ...facts, wrap: (write) => new Class(type, write) };
   return type;
 }
@@ -294,8 +297,8 @@ export const untyped: Type<Untyped> = {
     new Proxy(new Ref(untyped, write), {
       get(target, key): unknown {
         // `await` takes whatever has a `then` for a promise.
-        if (typeof key === "symbol" || key === "then" || key === "toJSON") return Reflect.get(target, key);
-        return make(untyped, "attr", target, key);
+        const isOwn = typeof key === "symbol" || key === "then" || key === "toJSON";
+        return isOwn ? Reflect.get(target, key) : make(untyped, "attr", target, key);
       },
     }),
 };
