@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/os/files.h"
+#include "base/paths.h"
 #include "base/text_input.h"
 #include "base/thread.h"
 #include "hcl/format.h"
@@ -43,7 +44,7 @@ bool add_format_target(const std::string& target, const FormatOptions& options,
   } else if (kind == FileKind::missing) {
     diagnostics
         .error("format-target-missing"_code,
-               "No file or directory at " + seen_from(options.directory, path))
+               "No file or directory at " + relative_path(options.directory, path))
         .because("A target of fmt must exist.")
         .fix("Check the path. Options go before the first target.");
     return false;
@@ -105,15 +106,15 @@ std::vector<Formatted> format_files(std::vector<std::string> targets, const Form
       } catch (const std::system_error& error) {
         problems[i]
             .error("format-file-failed"_code,
-                   fmt::format("Failed to {} {}", verb, seen_from(options.directory, paths[i])))
+                   fmt::format("Failed to {} {}", verb, relative_path(options.directory, paths[i])))
             .because(error.what())
             .fix("Check the file's permissions and the free space on its disk.");
       }
     });
   };
   for_each_file("read", [&](std::size_t i) {
-    files[i] = format_text(seen_from(options.directory, paths[i]), read_for_formatting(paths[i]),
-                           options, problems[i]);
+    files[i] = format_text(relative_path(options.directory, paths[i]),
+                           read_for_formatting(paths[i]), options, problems[i]);
   });
   // Writing waits for all reading, as two paths may be links to one file.
   for_each_file("write", [&](std::size_t i) {

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/links.h"
 #include "base/os/files.h"
+#include "base/paths.h"
 #include "base/process.h"
 #include "base/text_input.h"
 #include "config/files.h"
@@ -31,7 +32,7 @@ bool SourceEdit::parses(Diagnostics& diagnostics) const {
 
 void SourceEdit::write() const {
   const auto status = os::file_status(path);
-  replace_file(real_path(path), mark + after, status ? status->permissions : 0644,
+  replace_file(os::real_path(path), mark + after, status ? status->permissions : 0644,
                Durability::synced);
 }
 
@@ -43,7 +44,7 @@ std::optional<std::vector<SourceEdit>> open_sources(const std::string& folder,
   std::vector<SourceEdit> files;
   for (const std::string& name : names) {
     const std::string path = resolve_path(folder, name);
-    const SourcePtr source = read_source(path, seen_from(directory, path), diagnostics);
+    const SourcePtr source = read_source(path, relative_path(directory, path), diagnostics);
     if (!source) return std::nullopt;
     const std::string text(source->text());
     files.push_back({path, source->name(), text, text,
@@ -59,16 +60,6 @@ std::vector<std::string> files_in(const std::string& folder) {
     if (entry.kind == FileKind::regular) names.push_back(std::move(entry.name));
   }
   return names;
-}
-
-std::string real_path(const std::string& path) { return os::real_path(path); }
-
-std::string seen_from(std::string directory, const std::string& path) {
-  std::string up;
-  for (; directory != "/" && !(path + "/").starts_with(directory + "/"); up += "../") {
-    directory = parent_path(directory);
-  }
-  return clean_path(up + "./" + path.substr(directory.size()));
 }
 
 std::string unified_diff(const std::string& name, std::string_view before, std::string_view after,

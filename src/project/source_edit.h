@@ -40,10 +40,6 @@ struct SourceEdit {
 /// The names of the files in a folder, sorted.
 [[nodiscard]] std::vector<std::string> files_in(const std::string& folder);
 
-/// With all links followed; a path that does not exist, as it is.
-[[nodiscard]] std::string real_path(const std::string& path);
-/// `path` as seen from `directory`. Both are absolute and clean.
-[[nodiscard]] std::string seen_from(std::string directory, const std::string& path);
 /// Runs the `diff` program, which `environment` finds. The texts must differ.
 [[nodiscard]] std::string unified_diff(const std::string& name, std::string_view before,
                                        std::string_view after, const Environment& environment);

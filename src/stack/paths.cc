@@ -51,8 +51,6 @@ std::string unit_file_in(const std::string& directory) {
   return {};
 }
 
-std::string real_path(const std::string& path) { return os::real_path(path); }
-
 std::string repository_root(const std::string& directory) {
   for (std::string folder = directory;; folder = parent_path(folder)) {
     if (file_kind(resolve_path(folder, ".git")) != FileKind::missing) return folder;

@@ -19,8 +19,6 @@ inline constexpr std::string_view values_file = "terragrunt.values.hcl";
 /// The `terragrunt.hcl` or its JSON twin in a folder. Empty if there is neither.
 [[nodiscard]] std::string unit_file_in(const std::string& directory);
 
-/// Without symbolic links; as it is if it does not exist.
-[[nodiscard]] std::string real_path(const std::string& path);
 /// The top of the Git work tree around a folder. Empty if there is none.
 [[nodiscard]] std::string repository_root(const std::string& directory);
 

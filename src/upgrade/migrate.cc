@@ -7,6 +7,7 @@
 
 #include "address/provider.h"
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "config/files.h"
@@ -42,7 +43,7 @@ std::vector<OldModule> open_modules(const std::vector<std::string>& targets,
                                     const std::string& directory, Diagnostics& diagnostics) {
   std::set<std::string> folders;
   for (const std::string& target : targets) {
-    const std::string path = project::real_path(resolve_path(directory, target));
+    const std::string path = os::real_path(resolve_path(directory, target));
     if (file_kind(path) == FileKind::directory) {
       find_module_folders(path, folders);
       continue;
@@ -75,7 +76,7 @@ void mark_link_targets(std::vector<OldModule>& modules) {
   std::set<std::string> targets;
   for (OldModule& module : modules) {
     for_each_file(module, [&](SourceEdit& file) {
-      if (file.shared) targets.insert(project::real_path(file.path));
+      if (file.shared) targets.insert(os::real_path(file.path));
     });
   }
   for (OldModule& module : modules) {
@@ -122,13 +123,12 @@ void check_shared_files(std::vector<OldModule>& modules, Diagnostics& diagnostic
     for (OldModule& module : modules) {
       for_each_file(module, [&](SourceEdit& file) {
         if (!file.shared) return;
-        texts[project::real_path(file.path)].insert(module.failed ? file.before : file.after);
+        texts[os::real_path(file.path)].insert(module.failed ? file.before : file.after);
       });
     }
     for (OldModule& module : modules) {
       for_each_file(module, [&](SourceEdit& file) {
-        if (module.failed || !file.shared || texts[project::real_path(file.path)].size() == 1)
-          return;
+        if (module.failed || !file.shared || texts[os::real_path(file.path)].size() == 1) return;
         leave_module(module, file, "is shared by a link with a module that needs it otherwise",
                      diagnostics);
       });
@@ -152,7 +152,7 @@ void store_module(OldModule& module, const MigrateOptions& options, std::set<std
   });
   try {
     for_each_file(module, [&](SourceEdit& file) {
-      if (!file.changed() || !stored.insert(project::real_path(file.path)).second) return;
+      if (!file.changed() || !stored.insert(os::real_path(file.path)).second) return;
       std::string diff = diff_to_show(file, options.environment);
       if (options.write) file.write();
       migration.changes.push_back({file.name, std::move(diff)});

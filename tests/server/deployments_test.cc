@@ -133,12 +133,14 @@ TEST_P(DeploymentsTest, APreviewInheritsWhatItLeavesOutAndGoesStale) {
 
 TEST_P(DeploymentsTest, ApplyingAPreviewHoldsTheRevisionToIt) {
   deploy();
-  preview("a", R"({"deployment": "web", "commit": "c1"})");
+  preview("a", R"({"deployment": "web", "commit": "c1",
+                   "terraformBlueprint": {"gitSource": {"ref": "feature"}}})");
   const std::string name = run_next();
   const auto revision = get<Revision>(call(apply_preview, name).metadata.run);
   EXPECT_TRUE(revision.needs_review);
   EXPECT_EQ(revision.reviewed, name);
   EXPECT_EQ(revision.commit, "c1");
+  EXPECT_EQ(get<Deployment>(web).terraform_blueprint.git_source.value().ref, "");
   EXPECT_FAILURE(call(apply_preview, name), "is APPLYING");
   EXPECT_FAILURE(call(delete_preview, name), "is about to apply this preview");
   run_next();

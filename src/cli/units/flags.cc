@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "cli/shared_flags.h"
@@ -118,7 +119,7 @@ void refuse_unsupported_variables(Invocation& invocation) {
 void select_dependents(const UnitFlags& flags, stack::Options& options) {
   const std::string chosen = flags.path("graph-root");
   const std::string root =
-      chosen.empty() ? stack::repository_root(options.directory) : stack::real_path(chosen);
+      chosen.empty() ? stack::repository_root(options.directory) : os::real_path(chosen);
   if (root.empty() || !is_within(root, options.directory)) {
     flags.refuse("graph-root", "a folder above this unit, unless that is in a Git repository");
   } else if (stack::unit_file_in(options.directory).empty()) {

@@ -36,6 +36,17 @@ bool names_what_runs_use(const std::string& path) {
   return field == "terraformblueprint" || field == "environment";
 }
 
+/// It goes on following its branch, or the merges into that would no longer reach it.
+void adopt_settings(Deployment& deployment, const Preview& preview) {
+  const std::optional<GitSource> followed = deployment.terraform_blueprint.git_source;
+  deployment.terraform_blueprint = preview.terraform_blueprint;
+  deployment.environment = preview.environment;
+  std::optional<GitSource>& source = deployment.terraform_blueprint.git_source;
+  if (followed && source && repository_key(followed->repo) == repository_key(source->repo)) {
+    source->ref = followed->ref;
+  }
+}
+
 void refuse_if_locked(const Deployment& deployment) {
   if (!deployment.lock) return;
   refuse_for_now(fmt::format("{} is locked by {}. Unlock it first, with the lock id {}.",
@@ -144,8 +155,7 @@ Operation apply_preview(const Call& call, const std::string& name) {
   refuse_if_locked(deployment);
   const bool destroy = preview.preview_mode == Preview::Mode::destroy;
   if (destroy) refuse_if_outputs_are_used(call.tx, deployment.name);
-  deployment.terraform_blueprint = preview.terraform_blueprint;
-  deployment.environment = preview.environment;
+  adopt_settings(deployment, preview);
   admit_deployment(call, deployment, name);
   preview.state = Preview::State::applying;
   save_run(call.tx, preview);

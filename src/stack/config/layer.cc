@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "stack/paths.h"
 
@@ -33,7 +34,7 @@ void note_input_origins(const hcl::Attribute& attribute, Setting& inputs) {
 /// `config_path` may name the unit's file.
 Value unit_folder(const std::string& base, const Value& written) {
   if (written.as_string().empty()) return written;
-  const std::string path = real_path(resolve_path(base, written.as_string()));
+  const std::string path = os::real_path(resolve_path(base, written.as_string()));
   return Value::string(path == unit_file_in(parent_path(path)) ? parent_path(path) : path);
 }
 

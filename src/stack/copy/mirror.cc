@@ -36,7 +36,7 @@ struct FolderWalk {
   std::vector<std::string> open;  // Real paths, so that a link to one of them is not followed.
 
   void add(const std::string& folder, const std::string& prefix, bool in_hidden) {
-    const std::string real = real_path(folder);
+    const std::string real = os::real_path(folder);
     if (std::ranges::count(open, real) != 0 || folder == rules.skipped_folder) return;
     open.push_back(real);
     for (const DirectoryEntry& entry : list_directory(folder)) {

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "lockfile/lockfile.h"
@@ -65,7 +66,7 @@ Paths changed_files(const std::string& from, const std::string& to, const Option
 void add_module_folders(const std::string& start, Session& session, Paths& folders) {
   std::vector<std::string> pending{start};
   while (!pending.empty()) {
-    const std::string folder = real_path(pending.back());
+    const std::string folder = os::real_path(pending.back());
     pending.pop_back();
     if (!folders.insert(folder).second || file_kind(folder) != FileKind::directory) continue;
     for (const DirectoryEntry& entry : list_directory(folder)) {
@@ -86,7 +87,7 @@ Paths ingredients_of(const Unit& unit, Session& session) {
   const Source source = Source::of_unit(unit.draft.merged, unit.directory, session.options());
   if (source.is_local)
     add_module_folders(resolve_path(source.package, "./" + source.subfolder), session, paths);
-  for (const std::string& path : unit.draft.files_read) paths.insert({path, real_path(path)});
+  for (const std::string& path : unit.draft.files_read) paths.insert({path, os::real_path(path)});
   for (const Section& block : unit.draft.merged.only("terraform").sections) {
     for (const char* name : {"required_var_files", "optional_var_files", "execute", "arguments"}) {
       for (const std::string& word : block.texts(name)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 #include "config/module_source.h"
 #include "install/identity.h"
@@ -192,7 +193,7 @@ void link_callers(std::vector<OldModule>& modules, std::vector<Note>& notes) {
             config::module_source_kind(source) != config::SourceKind::local) {
           continue;
         }
-        const auto child = by_folder.find(project::real_path(resolve_path(module.folder, source)));
+        const auto child = by_folder.find(os::real_path(resolve_path(module.folder, source)));
         if (child == by_folder.end()) {
           notes.push_back({file.name, 0,
                            fmt::format("It calls {}, which is not among these folders. Migrate "
