@@ -40,6 +40,7 @@ inline constexpr std::string_view result = "/result";  // The state as an apply 
 inline constexpr std::string_view touched = "/touched";      // Addresses.
 inline constexpr std::string_view in_flight = "/in-flight";  // As `intent_text` words them.
 inline constexpr std::string_view sources = "/sources";      // The paths that make up a unit.
+inline constexpr std::string_view secrets = "/secrets";      // The text of sensitive variables.
 }  // namespace run_route
 
 /// A command's line to its worker. Thread-safe. Failures throw `std::runtime_error`.

@@ -208,8 +208,9 @@ int dispatch(Invocation& invocation, std::vector<std::string> words) {
   try {
     status = route(invocation, std::move(words));
   } catch (const std::exception& failure) {
+    const std::string_view cause = failure.what();
     invocation.diagnostics.error("command-failed"_code, "Command failed")
-        .because(fmt::format("Loam could not go on: {}.", failure.what()));
+        .because(fmt::format("Loam could not go on: {}{}", cause, cause.ends_with('.') ? "" : "."));
   }
   return invocation.finish(status);
 }

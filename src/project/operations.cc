@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "backend/old_format.h"
+#include "backend/supervisor.h"
 #include "base/strings.h"
 
 namespace loam::project {
@@ -17,6 +19,23 @@ bool settle_root_variables(Project& project, Run& run, Missing missing, Diagnost
   if (!inputs) return false;
   run.variables = *std::move(inputs);
   return true;
+}
+
+void collect_texts(const Value& value, std::set<std::string>& texts) {
+  if (!value.as_string().empty()) texts.emplace(value.as_string());
+  for (const Value& element : value.elements()) collect_texts(element, texts);
+}
+
+/// A provider may repeat a secret without its mark, as in an error, and a server shows the log to
+/// people who may not see the inputs.
+void tell_supervisor_of_secrets(const Run& run) {
+  const auto supervisor = backend::Supervisor::of(run.context.environment, run.context.directory);
+  if (!supervisor) return;
+  std::set<std::string> texts;
+  for (const auto& [name, input] : run.variables) {
+    if (run.context.config.module->variables.at(name).sensitive) collect_texts(input.value, texts);
+  }
+  supervisor->report_lines(backend::run_route::secrets, texts);
 }
 
 std::optional<Run> begin_run(Project& project, backend::Access access, std::string operation,
@@ -95,6 +114,7 @@ std::optional<Run> begin_planning(Project& project, backend::Access access, plan
 
 std::optional<plan::Plan> make_plan(const Run& run, engine::PlanOptions options,
                                     Diagnostics& diagnostics) {
+  tell_supervisor_of_secrets(run);
   options.variables.insert(run.variables.begin(), run.variables.end());
   plan::Plan plan = engine::make_plan(run.context, run.state, options, diagnostics);
   if (plan.errored && plan.timestamp.empty()) return std::nullopt;
@@ -102,6 +122,7 @@ std::optional<plan::Plan> make_plan(const Run& run, engine::PlanOptions options,
 }
 
 bool apply(Run& run, const plan::Plan& plan, Diagnostics& diagnostics) {
+  tell_supervisor_of_secrets(run);
   const std::size_t errors = diagnostics.error_count();
   config::Inputs ephemeral;
   for (const auto& [name, input] : run.variables) {

@@ -92,6 +92,20 @@ TEST_P(DeploymentsTest, DeletingDestroysFirstAndLeavesOnlyTheLastLog) {
   EXPECT_EQ(work(list<Revision>, Selection{}).size(), 1);
 }
 
+TEST_P(DeploymentsTest, DeletingUsesTheSourceThatWasLastApplied) {
+  deploy();
+  update(R"(, "terraformBlueprint": {"gitSource": {"directory": "typo"}})");
+  finish(claim().value(), "SOURCE_UNAVAILABLE");
+  merge("unreviewed");
+  const Lease lease = claim().value();
+  work(await_approval, lease, get<Revision>(lease.run));
+
+  const auto last =
+      get<Revision>(call(delete_deployment, web, DeletePolicy::destroy, true).metadata.run);
+  EXPECT_EQ(last.terraform_blueprint.git_source->directory, "");
+  EXPECT_EQ(last.commit, get<Revision>(web + "/revisions/r-0").commit);
+}
+
 TEST_P(DeploymentsTest, AbandoningWaitsForARunAndForUsersOfTheOutputs) {
   create();
   const Lease lease = claim().value();

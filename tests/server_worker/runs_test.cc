@@ -123,6 +123,31 @@ output "key" { value = var.key }
   EXPECT_EQ(revision_of(create(user, "other")).error_code, "EXTERNAL_VALUE_SOURCE_IMPORT_FAILED");
 }
 
+TEST_P(Runs, SensitiveInputsStayHiddenWhereTheyLoseTheirMark) {
+  repository.commit({{"infra/main.tf", R"(
+variable "out" {}
+variable "key" { sensitive = true }
+resource "terraform_data" "copy" { input = var.key }
+resource "terraform_data" "echo" {
+  triggers_replace = terraform_data.copy.id
+  provisioner "local-exec" { command = "echo got ${terraform_data.copy.output}" }
+})"}});
+  start_worker();
+  Deployment deployment = wanted();
+  deployment.terraform_blueprint.input_values["key"] = {{R"("first-secret")"}};
+  const Revision applied = revision_of(create(deployment));
+  ASSERT_EQ(applied.state, Revision::State::applied);
+  EXPECT_TRUE(holds(log_of(applied.name), "got (hidden)"));
+  EXPECT_FALSE(holds(log_of(applied.name), "first-secret"));
+
+  Preview next;
+  next.deployment = app;
+  next.terraform_blueprint.input_values["key"] = {{R"("second-secret")"}};
+  const std::string changes = blob(preview_of(start_preview(next)).name, Blob::resource_changes);
+  EXPECT_TRUE(holds(changes, R"("path":"output")"));
+  EXPECT_FALSE(holds(changes, "-secret"));
+}
+
 TEST_P(Runs, BadSourcesFailTheRunAlone) {
   ASSERT_TRUE(os::make_symbolic_link(folder.path(), repository.path() + "/away"));
   repository.commit({{"infra/main.tf", "resource {"},

@@ -65,6 +65,20 @@ void refuse_if_outputs_are_used(Transaction& tx, const std::string& name) {
   }
 }
 
+/// The revision whose source fits the state: later ones that failed in planning, or that wait for
+/// approval, have changed nothing. While another may yet apply, it is the latest.
+Revision revision_behind_state(Transaction& tx, const Deployment& deployment) {
+  const auto is_waiting = [](const Job& job) { return job.status == Job::Status::waiting; };
+  if (std::ranges::all_of(revision_jobs(tx, deployment.name), is_waiting)) {
+    for (std::int64_t number = deployment.revision_count - 1; number >= 0; --number) {
+      const std::string name = fmt::format("{}/revisions/r-{}", deployment.name, number);
+      if (name == deployment.applied_revision || !blob_parts(tx, name, Blob::resources).empty())
+        return require<Revision>(tx, name);
+    }
+  }
+  return require<Revision>(tx, deployment.latest_revision);
+}
+
 }  // namespace
 
 Operation create_deployment(const Call& call, const std::string& location, const std::string& id,
@@ -127,8 +141,9 @@ Operation delete_deployment(const Call& call, const std::string& name, DeletePol
   if (!abandon && (deployment.may_own_objects || running)) {
     Revision revision;
     revision.action = Revision::Action::destroy;
-    // The branch may have moved on, or be gone.
-    revision.commit = require<Revision>(call.tx, deployment.latest_revision).commit;
+    const Revision last = revision_behind_state(call.tx, deployment);
+    deployment.terraform_blueprint = last.terraform_blueprint;
+    revision.commit = last.commit;  // The branch may have moved on, or be gone.
     return queue_revision(call, deployment, std::move(revision), "delete");
   }
   if (running) {
@@ -144,6 +159,11 @@ Operation apply_preview(const Call& call, const std::string& name) {
   auto preview = require<Preview>(call.tx, name);
   if (preview.deployment.empty()) {
     refuse_for_now(fmt::format("{} was planned from no state. Create a deployment instead.", name));
+  }
+  if (preview.state == Preview::State::stale) {
+    refuse_for_now(fmt::format(
+        "{} is STALE: its deployment has been changed or applied since. Create a new preview.",
+        name));
   }
   if (preview.state != Preview::State::succeeded) {
     refuse_for_now(

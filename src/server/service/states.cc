@@ -35,6 +35,11 @@ Deployment held_deployment(const Call& call, const std::string& name, const std:
   require_role(call.caller, Role::applier);
   auto deployment = require<Deployment>(call.tx, name);
   const std::optional<Lock> lock = current_lock(call.tx, deployment);
+  if (deployment.lock && !lock_id.empty() && deployment.lock->lock_id != lock_id) {
+    throw Refusal(Refusal::Code::aborted,
+                  fmt::format("{} is locked by {}, with the lock id {}, not with the one given.",
+                              name, deployment.lock->who, deployment.lock->lock_id));
+  }
   if (lock && (!deployment.lock || lock->lock_id != lock_id)) refuse_as_locked(name, *lock);
   if (!lock && !lock_id.empty()) {
     refuse_for_now(fmt::format("{} is not locked. Lock it, and use that lock's id.", name));

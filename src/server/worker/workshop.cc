@@ -126,8 +126,14 @@ GuardedCommand Workshop::command_for(std::vector<std::string> words) const {
 void Workshop::run(std::vector<std::string> words) {
   const std::string verb = words.front();
   const std::size_t earlier_errors = attempt_.log.errors().size();
-  const int code = attempt_.execute(command_for(std::move(words)),
-                                    [&](std::string_view line) { attempt_.log.add_line(line); });
+  const int code = attempt_.execute(command_for(std::move(words)), [&](std::string_view line) {
+    // A command reports them before any provider has seen them.
+    for (const auto& [unit, lines] : endpoint_.take(run_route::secrets)) {
+      for (const std::string_view secret : split(lines, '\n'))
+        attempt_.secrets.add_variable({}, secret);
+    }
+    attempt_.log.add_line(line);
+  });
   if (code == 0) return;
   const std::vector<TfError>& errors = attempt_.log.errors();
   if (errors.size() == earlier_errors) {

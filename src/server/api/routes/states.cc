@@ -29,7 +29,8 @@ std::string exported_state(const Call& call, const Link& link) {
   if (state) return std::move(*state);
   throw Refusal(Refusal::Code::not_found,
                 link.draft ? "There is no draft: nothing has been imported under this lock."
-                           : "There is no such state. In a Terragrunt tree, name a unit.");
+                           : "There is no such state. In a Terragrunt tree, name a unit. A "
+                             "configuration with a backend of its own keeps its state there.");
 }
 
 http::Response post_lock(const Context& context) {

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "render/counts.h"
+#include "render/diff/data_secrets.h"
 #include "render/json/parts.h"
 #include "render/run/words.h"
 
@@ -65,12 +66,16 @@ bool is_unset(const Value& value) {
 }
 
 std::vector<PropertyChange> changed_properties(const plan::Change& change) {
-  const Value& shape = change.after.is_present() ? change.after : change.before;
+  Value old_object = change.before;
+  Value new_object = change.after;
+  render::hide_copied_secrets(change.provider.provider, change.address.resource, old_object,
+                              new_object);
+  const Value& shape = new_object.is_present() ? new_object : old_object;
   std::vector<PropertyChange> properties;
   for (std::size_t i = 0; i < shape.size(); ++i) {
     PropertyChange property{.path = std::string(shape.key(i))};
-    Value before = change.before.get(property.path);
-    Value after = change.after.get(property.path);
+    Value before = old_object.get(property.path);
+    Value after = new_object.get(property.path);
     if (before.deep_unmarked() == after.deep_unmarked() || (is_unset(before) && is_unset(after)))
       continue;
     // What is secret on one side is likely to be on the other.

@@ -24,7 +24,8 @@ constexpr std::size_t longest_unit_name = 500;
 constexpr std::size_t least_cost_of_report = 64 << 10;  // Bounds the number of units.
 
 constexpr std::array report_routes{run_route::plan,   run_route::clear_plan, run_route::version,
-                                   run_route::result, run_route::touched,    run_route::sources};
+                                   run_route::result, run_route::touched,    run_route::sources,
+                                   run_route::secrets};
 
 http::Response plain_answer(int status, std::string text) {
   return {status, "text/plain", std::move(text)};
