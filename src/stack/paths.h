@@ -8,9 +8,6 @@
 // Paths are absolute and clean, unless a function says otherwise.
 namespace loam::stack {
 
-using loam::is_within;
-using loam::relative_path;
-
 inline constexpr std::string_view cache_folder = ".terragrunt-cache";
 inline constexpr std::string_view stack_folder = ".terragrunt-stack";
 inline constexpr std::string_view stack_file = "terragrunt.stack.hcl";

@@ -9,6 +9,7 @@
 
 #include "backend/supervisor.h"
 #include "base/hash.h"
+#include "base/paths.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "server/model/names.h"
@@ -16,7 +17,6 @@
 #include "server/worker/run/failure.h"
 #include "server/worker/source/git.h"
 #include "server/worker/source/inputs.h"
-#include "stack/paths.h"
 
 namespace loam::server::worker {
 namespace {
@@ -207,8 +207,8 @@ std::vector<std::string> Workshop::source_paths(const std::vector<std::string>& 
   std::set<std::string> paths{source_.directory};
   const auto add = [&](std::string_view given) {
     const std::string path = resolve_path(root, given);
-    if (stack::is_within(top, path) && !stack::is_within(root, path) && is_valid_utf8(path))
-      paths.insert(stack::relative_path(top, path));
+    if (is_within(top, path) && !is_within(root, path) && is_valid_utf8(path))
+      paths.insert(relative_path(top, path));
   };
   if (!source_.is_tree) {
     for (const std::string& module : modules) add(module);
