@@ -208,9 +208,10 @@ int dispatch(Invocation& invocation, std::vector<std::string> words) {
   try {
     status = route(invocation, std::move(words));
   } catch (const std::exception& failure) {
-    const std::string_view cause = failure.what();
+    std::string_view cause = failure.what();
+    if (cause.ends_with('.')) cause.remove_suffix(1);
     invocation.diagnostics.error("command-failed"_code, "Command failed")
-        .because(fmt::format("Loam could not go on: {}{}", cause, cause.ends_with('.') ? "" : "."));
+        .because(fmt::format("Loam could not go on: {}.", cause));
   }
   return invocation.finish(status);
 }

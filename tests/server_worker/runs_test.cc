@@ -5,6 +5,7 @@
 #include "base/os/files.h"
 #include "http_server/http_server.h"
 #include "server/service/operations.h"
+#include "server/service/upkeep.h"
 #include "server_worker/rig.h"
 
 namespace loam::server::worker {
@@ -59,6 +60,29 @@ TEST_P(Runs, AppliesPreviewsFindsDriftAndDestroys) {
   EXPECT_EQ(last.state, Revision::State::applied);
   EXPECT_EQ(file_kind(out("a")), FileKind::missing);
   EXPECT_TRUE(list_directory(store_options.data_directory + "/work/runs").empty());
+}
+
+TEST_P(Runs, AScheduledCheckComparesWithTheAppliedCommit) {
+  repository.commit({{"infra/main.tf", file_with("one")}});
+  start_worker();
+  Deployment checked = wanted();
+  checked.drift_check_interval = std::chrono::hours(1);
+  ASSERT_EQ(revision_of(create(checked)).state, Revision::State::applied);
+  const auto check_now = [&] {
+    store->write([](Transaction& tx) {
+      auto due = require<Deployment>(tx, app);
+      due.next_drift_check = tx.now();
+      put(tx, due);
+    });
+    start_drift_checks(*store, Policy{{"*"}});
+    preview_of(store->read([](Transaction& tx) { return list<Operation>(tx, {}).back(); }));
+    return store->read([](Transaction& tx) { return require<Deployment>(tx, app).drift.value(); });
+  };
+  repository.commit({{"infra/main.tf", file_with("two")}});
+  EXPECT_EQ(check_now().state, Drift::State::none);
+  replace_file(out("a"), "drifted");
+  EXPECT_EQ(check_now().state, Drift::State::drifted);
+  EXPECT_EQ(read_file(out("a")), "drifted");
 }
 
 TEST_P(Runs, AFailedApplyKeepsItsWorkAndNamesItsErrors) {

@@ -5,7 +5,6 @@
 #include "render/markdown_code.h"
 #include "render/review.h"
 #include "render/review/entries.h"
-#include "render/review/markup.h"
 #include "render/text.h"
 
 // The user's text stands only in code spans, fenced blocks and `<code>`, where it can open no tag,

@@ -8,7 +8,7 @@
 
 #include "base/json.h"
 #include "base/strings.h"
-#include "render/review/markup.h"
+#include "render/markdown_code.h"
 #include "render/text.h"
 
 namespace loam::upgrade {
@@ -47,7 +47,7 @@ const Wording& subject_wording(const SchemaChange& change) {
 using Quoter = std::string (*)(std::string_view);
 
 std::string in_code_span(std::string_view text) {
-  return render::review::code_span(render::printable_line(text));
+  return render::code_span(render::printable_line(text));
 }
 
 std::string change_text(const SchemaChange& change, Quoter quoted) {

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
-#include "render/review/markup.h"
+#include "render/markdown_code.h"
 #include "render/text.h"
 #include "upgrade/diff/views.h"
 
@@ -60,8 +60,7 @@ std::string commit_message(const std::list<Root>& roots) {
   for (const Root& root : roots) {
     if (root.moves.empty()) continue;
     if (roots.size() > 1) {
-      text +=
-          fmt::format("\n## {}\n", render::review::code_span(render::printable_line(root.name)));
+      text += fmt::format("\n## {}\n", render::code_span(render::printable_line(root.name)));
     }
     for (const SchemaDiff& diff : root.diffs) {
       text += "\n" + diff_markdown(diff, other_changes_in_commit);
@@ -69,7 +68,7 @@ std::string commit_message(const std::list<Root>& roots) {
     text += "\n### Plan\n\n";
     text += root.plan_summary.empty()
                 ? "The configuration is valid. It was not planned.\n"
-                : fmt::format("{0}\n{1}\n{0}\n", render::review::fence_for(root.plan_summary, 3),
+                : fmt::format("{0}\n{1}\n{0}\n", render::fence_for(root.plan_summary, 3),
                               trim(root.plan_summary));
   }
   return text;
