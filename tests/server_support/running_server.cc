@@ -24,7 +24,7 @@ net::HttpOptions api_client_options(const RunningServer::Options& server) {
   return options;
 }
 
-const ApiReply& successful(const ApiReply& reply) {
+ApiReply successful(ApiReply reply) {
   if (reply.ok()) return reply;
   throw std::runtime_error(fmt::format("{} gave {}: {}", reply.url, reply.status, reply.body));
 }
