@@ -66,6 +66,7 @@ TEST(Expressions, KeepTheirMeaning) {
             R"x("${((1 + 2) * -3)}")x");
   EXPECT_EQ(written(R"({"attr": [{"name": ["x"]}, "a b"]})"), R"("${x[\"a b\"]}")");
   EXPECT_EQ(written(R"("a\r")"), R"("${\"a\\r\"}")");
+  EXPECT_EQ(written(R"("\ufeffa")"), R"("${\"\\ufeffa\"}")");
   EXPECT_EQ(written("123456789012345678901234567890"), "123456789012345678901234567890");
   EXPECT_EQ(written(R"(["${a}"])", Reading::constant), R"(["${a}"])");
   EXPECT_EQ(written(R"({"attr": [{"name": ["self"]}, "tags"]})", Reading::address), R"("tags")");

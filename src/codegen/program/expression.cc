@@ -45,8 +45,9 @@ std::string template_text(std::string_view text, bool is_quoted, bool interpolat
     if (is_quoted) {
       const std::string quoted = quote_hcl(plain);
       out.append(quoted, 1, quoted.size() - 2);
-    } else if (plain.find('\r') != std::string_view::npos) {
-      // OpenTofu takes all that follows a lone carriage return for text.
+    } else if (plain.find('\r') != std::string_view::npos || plain.starts_with("\uFEFF")) {
+      // OpenTofu takes all that follows a lone carriage return for text, and drops a leading
+      // byte order mark.
       out += "${" + quote_hcl(plain) + "}";
     } else {
       out += replace_all(replace_all(plain, "${", "$${"), "%{", "%%{");

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <system_error>
+#include <vector>
 
 #include "base/os/nameless_file.h"
 #include "base/os/streams.h"
@@ -72,8 +74,18 @@ ProgramOutcome execute_program(const Settings& settings, const std::string& dire
 }
 
 std::string without_secrets(std::string text, const Record& record) {
-  for (const auto& [name, secret] : record.secrets)
-    text = replace_all(text, secret, "(sensitive value)");
+  // A key or certificate is often printed with its line breaks escaped or indented.
+  constexpr std::size_t shortest_hidden_line = 8;
+  std::vector<std::string_view> hidden;
+  for (const auto& [name, secret] : record.secrets) {
+    if (!secret.empty()) hidden.emplace_back(secret);
+    for (const std::string_view line : split(secret, '\n')) {
+      if (trim(line).size() >= shortest_hidden_line) hidden.push_back(trim(line));
+    }
+  }
+  // The longest first, or a secret that holds another would be hidden only in part.
+  std::ranges::sort(hidden, [](auto a, auto b) { return a.size() > b.size(); });
+  for (const std::string_view part : hidden) text = replace_all(text, part, "(sensitive value)");
   return text;
 }
 

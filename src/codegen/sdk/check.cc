@@ -54,16 +54,19 @@ std::vector<std::string> stale_causes(const BuiltSdk& sdk) {
       "Its folder or its Go module has moved.");
 
   bool touched = false;
+  bool outdated = false;
   bool modules_changed = false;
   for (const std::string& name : sdk.differing) {
     if (!earlier.files.contains(name)) continue;
     const bool is_outdated = file_fault(sdk, name) == "outdated";
     touched = touched || !is_outdated;
+    outdated = outdated || is_outdated;
     modules_changed = modules_changed || (is_outdated && name.starts_with("modules/"));
   }
   add(modules_changed && causes.empty(), "The variables or outputs of a module have changed.");
+  add(causes.empty() && (outdated || !touched),
+      "The generator, a provider's local name or its schema has changed.");
   add(touched, "Generated files were edited or removed.");
-  add(causes.empty(), "The generator, a provider's local name or its schema has changed.");
   return causes;
 }
 
