@@ -63,7 +63,7 @@ TEST_P(Runs, AppliesPreviewsFindsDriftAndDestroys) {
 }
 
 TEST_P(Runs, AScheduledCheckComparesWithTheAppliedCommit) {
-  repository.commit({{"infra/main.tf", file_with("one")}});
+  repository.commit({{"infra/main.tf", file_with("one")}, {"modules/m/main.tf", ""}});
   start_worker();
   Deployment checked = wanted();
   checked.drift_check_interval = std::chrono::hours(1);
