@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
+#include <unordered_set>
 
 #include "value/convert.h"
 
@@ -31,17 +33,20 @@ bool within_bounds(const Refinement& refinement, const Number& number) {
 
 Equality compare_values(const Value& a, const Value& b);
 
+/// Whether each of `wanted` is among `members`. Linear, whatever their order.
+bool are_all_among(std::span<const Value> wanted, std::span<const Value> members) {
+  if (wanted.empty()) return true;
+  const std::unordered_set<Value, decltype(&hash_value), decltype(&known_equal)> index(
+      members.begin(), members.end(), members.size(), hash_value, known_equal);
+  return std::ranges::all_of(wanted, [&](const Value& value) { return index.contains(value); });
+}
+
 Equality compare_sets(const Value& a, const Value& b) {
   if (!a.is_wholly_known() || !b.is_wholly_known()) return Equality::undecided;
   if (a.size() != b.size()) return Equality::no;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const auto matches = [&](const Value& other) { return known_equal(a.elements()[i], other); };
-    // Elements that tie in the order may stand in different places.
-    if (!matches(b.elements()[i]) && std::ranges::none_of(b.elements(), matches)) {
-      return Equality::no;
-    }
-  }
-  return Equality::yes;
+  // Elements that tie in the order may stand in different places.
+  const auto [left, right] = std::ranges::mismatch(a.elements(), b.elements(), known_equal);
+  return decided(are_all_among({left, a.elements().end()}, {right, b.elements().end()}));
 }
 
 Equality compare_members(const Value& a, const Value& b) {

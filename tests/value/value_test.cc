@@ -140,6 +140,16 @@ TEST(Equality, UsesTypesAndRefinements) {
   }
 }
 
+TEST(Equality, ComparesLargeSetsThatDifferOnlyAtTheirEnds) {
+  const auto numbers_from = [](std::int64_t first) {
+    std::vector<Value> numbers(100'000);
+    for (Value& number : numbers) number = Value::integer(first++);
+    return Value::set({}, std::move(numbers));
+  };
+  EXPECT_FALSE(known_equal(numbers_from(1), numbers_from(0)));
+  EXPECT_TRUE(known_equal(numbers_from(1), numbers_from(1)));
+}
+
 TEST(Convert, FollowsConstraints) {
   const std::array<const char*, 3> cases[] = {
       {"[2,false,null]", R"(["list","string"])", R"(["2","false",null])"},
