@@ -145,11 +145,11 @@ ValueResult convert_part(const Value& value, Type wanted) {
   return result;
 }
 
-/// The keys of a sensitive value are secrets too, so the path stops at the first such part.
-ValueError without_sensitive_keys(const Value& value, ValueError error) {
+/// The keys of a marked value are secrets too, so the path stops at the first such part.
+ValueError without_secret_keys(const Value& value, ValueError error) {
   Value part = value;
   for (std::size_t depth = 0; depth < error.path.size(); ++depth) {
-    if (part.is_sensitive()) error.path.resize(depth);
+    if (part.marks() != Marks::none) error.path.resize(depth);
     if (depth < error.path.size()) part = value_at(part, {error.path[depth]}).value_or(Value());
   }
   return error;
@@ -160,7 +160,7 @@ ValueError without_sensitive_keys(const Value& value, ValueError error) {
 ValueResult convert(const Value& value, Type wanted) {
   auto obstacle = conversion_obstacle(value.type(), wanted);
   auto result = obstacle ? ValueResult(*std::move(obstacle)) : convert_part(value, wanted);
-  if (!result) return without_sensitive_keys(value, std::move(result.error()));
+  if (!result) return without_secret_keys(value, std::move(result.error()));
   return result;
 }
 

@@ -177,8 +177,10 @@ TEST(Convert, KeepsMarksAndRefinementsButHidesSecretKeys) {
   EXPECT_EQ(*convert(pair, Type::list({})), Value::list({}, {some_string(), some_string()}));
   EXPECT_EQ(convert(pair, Type::set({}))->refinement().min_length, 1);
   EXPECT_EQ(show(*convert(Value::set({}, {some_string(), some_string()}), Type::list({}))), "?");
-  const auto failed = convert(secret(from_json(R"({"token":"x"})")), Type::map(Type::number()));
-  EXPECT_EQ(failed.error().text(), "a number is required");
+  for (const Marks mark : {Marks::sensitive, Marks::ephemeral}) {
+    const Value keyed = from_json(R"({"token":"x"})").marked(mark);
+    EXPECT_EQ(convert(keyed, Type::map(Type::number())).error().text(), "a number is required");
+  }
 }
 
 TEST(Unify, FindsTheCommonType) {
