@@ -59,7 +59,7 @@ std::string command_order(const GuardedCommand& command) {
 GuardedCommand read_command_order(std::string_view line) {
   const auto document = JsonDocument::parse(line);
   if (!document || document->root()["command"].children().empty())
-    throw std::runtime_error("it was given no command");
+    throw std::runtime_error("was given no command");
   const Json& root = document->root();
   const auto text = [](const Json& json) { return from_base64(json.text()).value_or(""); };
   GuardedCommand command{.directory = text(root["directory"])};
@@ -97,7 +97,7 @@ class Orders {
     do {
       if (std::optional<std::string> line = take()) return *line;
     } while (receive());
-    throw std::runtime_error("it was given no command");
+    throw std::runtime_error("was given no command");
   }
 
  private:

@@ -75,6 +75,14 @@ void reset_signals() {
   request.child = child;
 }
 
+/// Whoever started Loam may have ignored `SIGCHLD`. The system then keeps no exit statuses, and a
+/// command that succeeded could not be told from one that failed.
+void keep_exit_statuses() {
+  struct sigaction action{};
+  ::sigaction(SIGCHLD, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+}
+
 /// The thread that starts every child. A parent-death signal fires when the starting *thread*
 /// ends, so this one never does.
 class Spawner {
@@ -192,6 +200,7 @@ Process::Process(const ProcessOptions& options)
                   options.merge_errors ? their_output.get() : their_errors.get()},
       .own_group = leads_group_,
   };
+  keep_exit_statuses();
   Spawner::spawn(request);
   id_ = request.child;
   if (request.error == 0) return;
@@ -217,7 +226,7 @@ std::optional<ExitStatus> Process::reap_if_ended() {
   int status = 0;
   const pid_t ended = ::waitpid(id_, &status, WNOHANG);
   if (ended < 0) {
-    status_ = ExitStatus{.code = -1};  // With SIGCHLD ignored, the system keeps no status.
+    status_ = ExitStatus{.code = -1};  // Something else in this process has reaped it.
   } else if (ended > 0) {
     status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
                                   : ExitStatus{.code = WEXITSTATUS(status)};

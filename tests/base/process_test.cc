@@ -40,6 +40,12 @@ TEST(Process, DoesNotInheritIgnoredSignals) {
   std::signal(SIGPIPE, before);
 }
 
+TEST(Process, ReportsItsStatusEvenIfOurParentIgnoredChildSignals) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(run_process(shell_options("exit 3")).status.code, 3);
+  std::signal(SIGCHLD, before);
+}
+
 TEST(Process, ThrowsIfItCannotStart) {
   EXPECT_THROW(Process({.command = {"no-such-program"}}), std::system_error);
   EXPECT_THROW(Process({.command = {"/dev/null"}}), std::system_error);
