@@ -86,37 +86,4 @@ bool is_unfinished(std::string_view text) {
   return open > 0;
 }
 
-std::string enclosing_block(const SourceFile& source, std::uint32_t offset) {
-  if (source.name().ends_with(".json")) return enclosing_json_path(source, offset);
-  for (const std::string_view ending :
-       {".py", ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".go"}) {
-    if (source.name().ends_with(ending)) return {};  // A program that uses an SDK.
-  }
-  const std::string_view text = source.text();
-  std::string header;
-  bool in_argument = false;
-  std::size_t depth = 0;
-  for (const Token& token : scan(text)) {
-    // Only a brace opens a block. Other brackets are those of an address or an expression.
-    if (depth == 0 && opens_bracket(token.kind) && token.kind != TokenKind::open_brace)
-      in_argument = true;
-    if (opens_bracket(token.kind)) ++depth;
-    if (depth != 0) {
-      if (closes_bracket(token.kind)) --depth;
-      if (token.end > offset && !in_argument) return header;
-    } else if (ends_line(token.kind) || token.kind == TokenKind::end) {
-      if (token.end > offset) break;
-      header.clear();
-      in_argument = false;
-    } else if (token.kind == TokenKind::assign) {
-      in_argument = true;
-    } else if (token.kind != TokenKind::comment && !in_argument) {
-      const bool starts_word = token.kind == TokenKind::name || token.kind == TokenKind::open_quote;
-      if (starts_word && !header.empty()) header += ' ';
-      header += token.in(text);
-    }
-  }
-  return {};
-}
-
 }  // namespace loam::hcl

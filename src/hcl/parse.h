@@ -34,6 +34,7 @@ struct File {
 [[nodiscard]] bool is_unfinished(std::string_view text);
 
 /// The header of the top-level block around `offset`, such as `resource "a" "b"`; or empty.
+/// In JSON, the way to the innermost object or array, such as `resource.a.b`.
 [[nodiscard]] std::string enclosing_block(const SourceFile& source, std::uint32_t offset);
 
 }  // namespace loam::hcl

@@ -229,6 +229,24 @@ TEST(Parse, TemplateFilesAndAddresses) {
   }
 }
 
+TEST(Parse, FindsTheEnclosingBlockOfManyPlacesInOneFile) {
+  constexpr int count = 20'000;
+  std::string native;
+  std::string json = "{";
+  for (int i = 0; i < count; ++i) {
+    native += "b" + std::to_string(i) + " {\n  a = x\n}\n";
+    json += (i == 0 ? "\"b" : ",\"b") + std::to_string(i) + R"(": {"a": "x"})";
+  }
+  for (const SourcePtr& file : {source(native), source(json + "}", "main.tf.json")}) {
+    std::size_t at = 0;
+    for (int i = 0; i < count; ++i) {
+      at = file->text().find('x', at + 1);
+      ASSERT_EQ(hcl::enclosing_block(*file, static_cast<std::uint32_t>(at)),
+                "b" + std::to_string(i));
+    }
+  }
+}
+
 TEST(Parse, FindsTheEnclosingBlockAndOpenBrackets) {
   const auto around_x = [](const std::string& text, const char* name) {
     return hcl::enclosing_block(*source(text, name), static_cast<std::uint32_t>(text.find('x')));

@@ -226,31 +226,4 @@ const Expression* parse_json_value(const SourceFile& source, Arena& arena,
   return JsonParser(source, arena, diagnostics).document();
 }
 
-std::string enclosing_json_path(const SourceFile& source, std::uint32_t offset) {
-  const auto surrounds = [offset](const Expression* node) {
-    return (node->kind == NodeKind::object || node->kind == NodeKind::tuple) &&
-           node->range.begin <= offset && offset < node->range.end;
-  };
-  Arena arena;
-  Diagnostics ignored;
-  std::string path;
-  const Expression* node = parse_json_value(source, arena, ignored);
-  while (node != nullptr && surrounds(node)) {
-    if (node->kind == NodeKind::object) {
-      const std::vector<Pair>& items = node->as<ObjectNode>().items;
-      const auto found = std::ranges::find_if(items, surrounds, &Pair::value);
-      if (found == items.end()) break;
-      path.append(path.empty() ? "" : ".").append(found->key->constant.as_string());
-      node = found->value;
-    } else {
-      const std::vector<const Expression*>& items = node->as<ListNode>().items;
-      const auto found = std::ranges::find_if(items, surrounds);
-      if (found == items.end()) break;
-      path += fmt::format("[{}]", found - items.begin());
-      node = *found;
-    }
-  }
-  return path;
-}
-
 }  // namespace loam::hcl

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "hcl/body.h"
 #include "hcl/tree.h"
 
@@ -13,8 +11,5 @@ namespace loam::hcl {
                                                  Diagnostics& diagnostics);
 
 [[nodiscard]] BodyPtr make_json_body(const Expression& root, Diagnostics& diagnostics);
-
-/// The way to the innermost object or array around `offset`, such as `resource.a.b`; or empty.
-[[nodiscard]] std::string enclosing_json_path(const SourceFile& source, std::uint32_t offset);
 
 }  // namespace loam::hcl
