@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "hcl/json/string_node.h"
-#include "hcl/native/scanner.h"
 
 namespace loam::hcl {
 namespace {

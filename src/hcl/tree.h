@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hcl/expression.h"
+#include "hcl/native/scanner.h"
 
 // The expression tree of both syntaxes. Private to this folder.
 namespace loam::hcl {
@@ -88,33 +89,15 @@ struct WrapperNode : Expression {
   const Expression* inner = nullptr;
 };
 
-enum class Operator : std::uint8_t {
-  logical_or,
-  logical_and,
-  equal,
-  not_equal,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  add,
-  subtract,
-  multiply,
-  divide,
-  modulo,
-  negate,
-  logical_not,
-};
-
 struct UnaryNode : Expression {
-  Operator op = Operator::negate;
+  TokenKind op = TokenKind::minus;  // Or `bang`.
   const Expression* operand = nullptr;
 };
 
 /// Binary operators that apply from left to right; tighter ones are inside the operands.
 struct ChainNode : Expression {
   struct Link {
-    Operator op;
+    TokenKind op;
     const Expression* operand;
   };
   const Expression* first = nullptr;

@@ -7,7 +7,7 @@
 namespace loam::hcl {
 namespace {
 
-bool is_arithmetic(Operator op) { return op >= Operator::add && op <= Operator::modulo; }
+bool is_arithmetic(TokenKind op) { return op >= TokenKind::star && op <= TokenKind::minus; }
 
 Value negation(const Value& truth) {
   const Value result =
@@ -30,23 +30,23 @@ Value at_most(const Value& a, const Value& b) {
                                                                 : unknown_not_null(Type::boolean());
 }
 
-std::optional<Number> calculate(Operator op, const Number& a, const Number& b) {
+std::optional<Number> calculate(TokenKind op, const Number& a, const Number& b) {
   switch (op) {
-    case Operator::add: return a.plus(b);
-    case Operator::subtract: return a.minus(b);
-    case Operator::multiply: return a.times(b);
-    case Operator::divide: return a.divided_by(b);
+    case TokenKind::plus: return a.plus(b);
+    case TokenKind::minus: return a.minus(b);
+    case TokenKind::star: return a.times(b);
+    case TokenKind::slash: return a.divided_by(b);
     default: return a.modulo(b);
   }
 }
 
 /// Nothing where the result would not be a number.
-std::optional<Value> apply_to_numbers(Operator op, const Value& a, const Value& b) {
+std::optional<Value> apply_to_numbers(TokenKind op, const Value& a, const Value& b) {
   switch (op) {
-    case Operator::less: return less_than(a, b);
-    case Operator::greater: return less_than(b, a);
-    case Operator::less_equal: return at_most(a, b);
-    case Operator::greater_equal: return at_most(b, a);
+    case TokenKind::less: return less_than(a, b);
+    case TokenKind::greater: return less_than(b, a);
+    case TokenKind::less_equal: return at_most(a, b);
+    case TokenKind::greater_equal: return at_most(b, a);
     default: break;
   }
   if (!a.is_known() || !b.is_known()) return unknown_not_null(Type::number());
@@ -103,13 +103,13 @@ Value Evaluator::fail_on_null(const Expression& node, const Range& range, Type r
 }
 
 Value Evaluator::unary(const UnaryNode& node) {
-  const Type type = node.op == Operator::negate ? Type::number() : Type::boolean();
+  const Type type = node.op == TokenKind::minus ? Type::number() : Type::boolean();
   const std::size_t errors = report_.errors;
   const std::optional<Value> value =
       operand(evaluate(*node.operand), type, *node.operand, node.operand->range);
   if (report_.errors != errors) return Value::unknown(type);
   if (value->is_null()) return fail_on_null(node, node.range, type);
-  if (node.op == Operator::logical_not) return negation(*value);
+  if (node.op == TokenKind::bang) return negation(*value);
   const Value result =
       value->is_known() ? Value::number(value->as_number().negated()) : unknown_not_null(type);
   return result.marked(value->marks());
@@ -121,7 +121,7 @@ Value Evaluator::chain(const ChainNode& node) {
   const Report outer =
       std::exchange(report_, Report{explains() ? &left.diagnostics : nullptr, left.errors});
   for (const ChainNode::Link& link : node.links) {
-    const bool logical = link.op == Operator::logical_and || link.op == Operator::logical_or;
+    const bool logical = link.op == TokenKind::logical_and || link.op == TokenKind::logical_or;
     left.value = logical ? logic(left, node, link) : binary(left.value, node, link);
     if (report_.errors >= error_limit) break;
   }
@@ -132,7 +132,7 @@ Value Evaluator::chain(const ChainNode& node) {
 
 Value Evaluator::logic(Attempt& left, const ChainNode& node, const ChainNode::Link& link) {
   const Type type = Type::boolean();
-  const bool decisive = link.op == Operator::logical_or;
+  const bool decisive = link.op == TokenKind::logical_or;
   const std::size_t errors = report_.errors;
   const std::optional<Value> a =
       operand(left.value, type, node_before(node, link), range_before(node, link));
@@ -163,10 +163,10 @@ Value Evaluator::logic(Attempt& left, const ChainNode& node, const ChainNode::Li
 Value Evaluator::binary(const Value& left, const ChainNode& node, const ChainNode::Link& link) {
   const Value right = evaluate(*link.operand);
   const Type type = is_arithmetic(link.op) ? Type::number() : Type::boolean();
-  if (link.op == Operator::equal || link.op == Operator::not_equal) {
+  if (link.op == TokenKind::equal || link.op == TokenKind::not_equal) {
     if (report_.errors != 0) return Value::unknown(type);
     const Value same = equals(left, right);
-    if (link.op == Operator::not_equal) return negation(same);
+    if (link.op == TokenKind::not_equal) return negation(same);
     return known_not_null(same);
   }
   const std::optional<Value> a =

@@ -3,27 +3,24 @@
 namespace loam::hcl {
 namespace {
 
-struct Binding {
-  int tightness = 0;  // Zero for a token that is not a binary operator.
-  Operator op = Operator::add;
-};
-
-Binding binding_of(TokenKind kind) {
+/// How tightly a binary operator binds; zero for any other token.
+int tightness_of(TokenKind kind) {
+  using enum TokenKind;
   switch (kind) {
-    case TokenKind::logical_or: return {1, Operator::logical_or};
-    case TokenKind::logical_and: return {2, Operator::logical_and};
-    case TokenKind::equal: return {3, Operator::equal};
-    case TokenKind::not_equal: return {3, Operator::not_equal};
-    case TokenKind::less: return {4, Operator::less};
-    case TokenKind::less_equal: return {4, Operator::less_equal};
-    case TokenKind::greater: return {4, Operator::greater};
-    case TokenKind::greater_equal: return {4, Operator::greater_equal};
-    case TokenKind::plus: return {5, Operator::add};
-    case TokenKind::minus: return {5, Operator::subtract};
-    case TokenKind::star: return {6, Operator::multiply};
-    case TokenKind::slash: return {6, Operator::divide};
-    case TokenKind::percent: return {6, Operator::modulo};
-    default: return {};
+    case logical_or: return 1;
+    case logical_and: return 2;
+    case equal:
+    case not_equal: return 3;
+    case less:
+    case less_equal:
+    case greater:
+    case greater_equal: return 4;
+    case plus:
+    case minus: return 5;
+    case star:
+    case slash:
+    case percent: return 6;
+    default: return 0;
   }
 }
 
@@ -59,14 +56,14 @@ Expression* Parser::binary(int loosest) {
   Expression* first = term_with_suffixes();
   ChainNode* chain = nullptr;
   while (!in_.lost_since(errors)) {
-    const Binding binding = binding_of(in_.peek().kind);
-    if (binding.tightness < loosest) break;
+    const TokenKind op = in_.peek().kind;
+    if (tightness_of(op) < loosest) break;
     in_.read();
     if (chain == nullptr) {
       chain = arena_.make<ChainNode>(NodeKind::chain, first->range);
       chain->first = first;
     }
-    chain->links.push_back({binding.op, binary(binding.tightness + 1)});
+    chain->links.push_back({op, binary(tightness_of(op) + 1)});
     chain->range = in_.since(first->range);
   }
   return chain != nullptr ? chain : first;
@@ -78,7 +75,7 @@ Expression* Parser::unary() {
   const Token symbol = in_.read();
   const Expression* operand = term_with_suffixes();
   auto* node = arena_.make<UnaryNode>(NodeKind::unary, in_.since(in_.range(symbol)));
-  node->op = symbol.kind == minus ? Operator::negate : Operator::logical_not;
+  node->op = symbol.kind;
   node->operand = operand;
   if (symbol.kind == minus && operand->constant.is(TypeKind::number)) {
     node->fold(Value::number(operand->constant.as_number().negated()));

@@ -34,7 +34,7 @@ enum class TokenKind : std::uint8_t {
   quoted_text,
   raw_text,  // Of a heredoc or template file; never goes past a line end.
 
-  star,  // The operators run from here to `bang`.
+  star,  // The operators run from here to `bang`, and those of arithmetic to `minus`.
   slash,
   percent,
   plus,
