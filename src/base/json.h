@@ -52,6 +52,8 @@ class JsonDocument {
   const Json* root_ = nullptr;
 };
 
+[[nodiscard]] bool is_json_number(std::string_view text);
+
 /// Appends a JSON string, escaped as Go does it: `<`, `>`, `&`, U+2028 and U+2029 too.
 void append_json_string(std::string& out, std::string_view text);
 

@@ -19,27 +19,6 @@ constexpr std::size_t json_depth_limit = 2 * limits::nesting + 64;
 
 [[noreturn]] void refuse_json(std::string message) { throw Failure{std::move(message)}; }
 
-bool is_json_number(std::string_view text) {
-  const auto take = [&](std::string_view any_of) {
-    const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
-    if (found) text.remove_prefix(1);
-    return found;
-  };
-  const auto take_digits = [&] {
-    const std::size_t before = text.size();
-    while (!text.empty() && text[0] >= '0' && text[0] <= '9') text.remove_prefix(1);
-    return text.size() != before;
-  };
-  take("-");
-  if (!take("0") && !take_digits()) return false;
-  if (take(".") && !take_digits()) return false;
-  if (take("eE")) {
-    take("+-");
-    if (!take_digits()) return false;
-  }
-  return text.empty();
-}
-
 char32_t read_json_hex(const char* digits) {
   std::uint32_t unit = 0;
   if (std::from_chars(digits, digits + 4, unit, 16).ptr != digits + 4) {
@@ -87,6 +66,27 @@ std::string_view unescape_json(char* begin) {
 }
 
 }  // namespace
+
+bool is_json_number(std::string_view text) {
+  const auto take = [&](std::string_view any_of) {
+    const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto take_digits = [&] {
+    const std::size_t before = text.size();
+    while (!text.empty() && text[0] >= '0' && text[0] <= '9') text.remove_prefix(1);
+    return text.size() != before;
+  };
+  take("-");
+  if (!take("0") && !take_digits()) return false;
+  if (take(".") && !take_digits()) return false;
+  if (take("eE")) {
+    take("+-");
+    if (!take_digits()) return false;
+  }
+  return text.empty();
+}
 
 struct JsonDocument::Storage {
   std::string text;

@@ -65,7 +65,7 @@ Type read_json_type(const Json& json) {
 
 void write_json_number(JsonWriter& out, const Number& number) {
   if (number.is_infinite()) throw std::domain_error("an infinite number cannot be written as JSON");
-  out.raw(number.text());
+  out.token(number.text());
 }
 
 /// The part of a constraint that governs a member, even if the value only converts to it.

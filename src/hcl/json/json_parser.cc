@@ -172,25 +172,11 @@ class JsonParser {
     return text_.substr(begin, at_ - begin);
   }
 
-  bool take_one(std::string_view allowed) {
-    if (at_end() || allowed.find(text_[at_]) == std::string_view::npos) return false;
-    ++at_;
-    return true;
-  }
-
   const Expression* number() {
-    constexpr std::string_view digits = "0123456789";
     const std::size_t begin = at_;
-    take_one("-");
-    bool valid = take_one("0") || !take(digits).empty();
-    if (take_one(".")) valid = !take(digits).empty() && valid;
-    if (take_one("eE")) {
-      take_one("+-");
-      valid = !take(digits).empty() && valid;
-    }
-    valid = take("0123456789+-.eE").empty() && valid;
-    std::optional<Number> parsed = Number::parse(text_.substr(begin, at_ - begin));
-    if (!valid || !parsed) {
+    const std::string_view written = take("0123456789+-.eE");
+    std::optional<Number> parsed = Number::parse(written);
+    if (!parsed || !is_json_number(written)) {
       return refuse("Invalid JSON number", span(begin, at_), "JSON has no number of this form.");
     }
     return scalar(Value::number(std::move(*parsed)), begin);
