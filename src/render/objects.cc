@@ -56,20 +56,17 @@ bool StoredObject::decode(const plan::Schemas& schemas, Diagnostics& diagnostics
   return true;
 }
 
-std::vector<WrittenObject> write_objects(
-    const state::State& state, const plan::Schemas& schemas,
-    const std::function<std::string(const StoredObject&)>& write, Diagnostics& diagnostics) {
+std::vector<WrittenObject> write_objects(const state::State& state, const ObjectWriter& write,
+                                         Diagnostics& diagnostics) {
   std::vector<StoredObject> objects = listed_objects(state);
   std::vector<WrittenObject> written(objects.size());
   std::vector<Diagnostics> problems(objects.size());
   parallel_for(objects.size(), [&](std::size_t index) {
     StoredObject stored = std::move(objects[index]);  // Its value lives no longer than it must.
-    if (!stored.decode(schemas, problems[index])) return;
-    written[index].text = write(stored);
+    written[index].text = write(stored, problems[index]);
     written[index].address = std::move(stored.address);
   });
   for (Diagnostics& found : problems) diagnostics.append(std::move(found));
-  std::erase_if(written, [](const WrittenObject& each) { return each.text.empty(); });
   return written;
 }
 

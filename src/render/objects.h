@@ -29,11 +29,14 @@ struct WrittenObject {
   std::string text;
 };
 
-/// What `write` makes of each object, in the order for listing, on all cores. Leaves out those that
-/// do not decode. An instance's current object precedes its deposed ones.
-[[nodiscard]] std::vector<WrittenObject> write_objects(
-    const state::State& state, const plan::Schemas& schemas,
-    const std::function<std::string(const StoredObject&)>& write, Diagnostics& diagnostics);
+/// Gets an object that is not decoded yet, and a place for its problems.
+using ObjectWriter = std::function<std::string(StoredObject&, Diagnostics&)>;
+
+/// What `write` makes of each object, in the order for listing, on all cores. An instance's current
+/// object precedes its deposed ones.
+[[nodiscard]] std::vector<WrittenObject> write_objects(const state::State& state,
+                                                       const ObjectWriter& write,
+                                                       Diagnostics& diagnostics);
 
 /// Sorts as `address::listed_before` does, and keeps the order of one instance's changes.
 void sort_for_listing(std::vector<const plan::Change*>& changes);

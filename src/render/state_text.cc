@@ -14,8 +14,11 @@ namespace {
 // A state is printed as a diff in which nothing changes.
 constexpr Manner state_manner{.symbols = false, .show_unchanged = true};
 
-void append_object(std::string& out, const StoredObject& stored, const Options& options) {
-  out += fmt::format("# {}:", stored.address.text());
+/// Empty after an error.
+std::string stored_object_text(StoredObject& stored, const plan::Schemas& schemas,
+                               const Options& options, Diagnostics& diagnostics) {
+  if (!stored.decode(schemas, diagnostics)) return {};
+  std::string out = fmt::format("# {}:", stored.address.text());
   if (!stored.deposed.empty()) {
     out += fmt::format(" (deposed object {})", stored.deposed);
   } else if (stored.object->tainted) {
@@ -28,6 +31,7 @@ void append_object(std::string& out, const StoredObject& stored, const Options& 
   DiffPrinter(out, options)
       .print(diff_block(Sides::of(before, after), *stored.schema.block), state_manner);
   out += '\n';
+  return out;
 }
 
 void append_outputs(std::string& out, const state::State& state, const Options& options) {
@@ -44,12 +48,10 @@ void append_outputs(std::string& out, const state::State& state, const Options& 
 std::string state_text(const state::State& state, const plan::Schemas& schemas,
                        const Options& options, Diagnostics& diagnostics) {
   if (state.empty()) return "The state file is empty. No resources are represented.\n";
-  const auto write = [&](const StoredObject& stored) {
-    std::string text;
-    append_object(text, stored, options);
-    return text;
+  const auto write = [&](StoredObject& stored, Diagnostics& problems) {
+    return stored_object_text(stored, schemas, options, problems);
   };
-  std::vector<WrittenObject> objects = write_objects(state, schemas, write, diagnostics);
+  std::vector<WrittenObject> objects = write_objects(state, write, diagnostics);
   std::ranges::stable_sort(objects, {},
                            [](const WrittenObject& each) -> auto& { return each.address.module; });
   std::string out;
@@ -69,9 +71,7 @@ std::string instance_text(const state::State& state, const address::Instance& ad
   StoredObject stored{.address = address,
                       .provider = &state.resources.at(address.whole()).provider.provider,
                       .object = instance->current.get()};
-  std::string out;
-  if (stored.decode(schemas, diagnostics)) append_object(out, stored, options);
-  return out;
+  return stored_object_text(stored, schemas, options, diagnostics);
 }
 
 }  // namespace loam::render

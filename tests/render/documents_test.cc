@@ -103,6 +103,19 @@ TEST(PlanJson, MasksUnknownAndSensitiveParts) {
   EXPECT_EQ(part(json, {"prior_state"}), "null");
 }
 
+TEST(PlanJson, ListsAPriorObjectThatDoesNotFitItsSchema) {
+  plan::Plan plan = plan_of({});
+  const address::Instance address = instance_at("shop_key.k");
+  const state::Object old{.schema_version = 7, .attributes = R"({"pin":"hush"})"};
+  plan.prior_state.put(address, provider_of(address), {std::make_shared<state::Object>(old)});
+  const std::string json = plan_json(plan);
+  const std::string listed = part(json, {"prior_state", "values", "root_module", "resources", "0"});
+  EXPECT_EQ(part(listed, {"address"}), R"("shop_key.k")");
+  EXPECT_EQ(part(listed, {"schema_version"}), "7");
+  EXPECT_EQ(part(listed, {"values_withheld"}), "true");
+  EXPECT_LACKS(json, "hush");
+}
+
 TEST(StateJson, NestsModulesAndKeepsTheStoredMarks) {
   Diagnostics diagnostics;
   EXPECT_EQ(state_json({}, {}, diagnostics), "{\"format_version\":\"1.0\"}\n");

@@ -53,6 +53,7 @@ class ModuleTree {
 
 /// The member `checks`, if there are any.
 void write_checks(JsonWriter& out, const std::vector<state::CheckResult>& checks);
+/// An object that does not fit its schema is an error, and is listed without its values.
 void write_state(JsonWriter& out, const state::State& state, const plan::Schemas& schemas,
                  Diagnostics& diagnostics);
 void write_configuration(JsonWriter& out, const config::Config& config,

@@ -154,7 +154,7 @@ void write_output_changes(JsonWriter& out, const plan::Plan& plan) {
 void write_prior_state(JsonWriter& out, const plan::Plan& plan) {
   if (plan.prior_state.empty()) return;
   // An object that a targeted plan did not visit was not upgraded, and may not fit today's schema.
-  // It is left out, as the plan's changes do not depend on it.
+  // The plan's changes do not depend on it, so that is no reason to show nothing.
   Diagnostics unfit;
   write_state(out.key("prior_state"), plan.prior_state, plan.schemas, unfit);
 }

@@ -8,15 +8,20 @@
 namespace loam::render {
 namespace {
 
-std::string stored_object_json(const StoredObject& stored) {
+std::string stored_object_json(StoredObject& stored, const plan::Schemas& schemas,
+                               Diagnostics& diagnostics) {
   constexpr std::size_t room_for_names = 400;
   JsonWriter out;
   out.reserve(stored.object->attributes.json().size() + room_for_names);
   out.begin_object().key("address").string(stored.address.text());
   write_instance_name(out, stored.address, *stored.provider);
-  out.key("schema_version").integer(stored.schema.version);
-  if (stored.value.size() > 0) write_known(out.key("values"), stored.value);
-  write_sensitive_mask(out.key("sensitive_values"), stored.value);
+  out.key("schema_version").integer(stored.object->schema_version);
+  if (stored.decode(schemas, diagnostics)) {
+    if (stored.value.size() > 0) write_known(out.key("values"), stored.value);
+    write_sensitive_mask(out.key("sensitive_values"), stored.value);
+  } else {
+    out.key("values_withheld").boolean(true);  // Nothing tells which of them are secret.
+  }
   if (stored.object->dependencies) {
     write_unless_empty(out, "depends_on", *stored.object->dependencies);
   }
@@ -45,7 +50,10 @@ void write_state(JsonWriter& out, const state::State& state, const plan::Schemas
   if (!state.empty()) {
     out.key("terraform_version").string(compatible_version).key("values").begin_object();
     if (!state.outputs.empty()) write_stored_outputs(out.key("outputs"), state);
-    const auto objects = write_objects(state, schemas, stored_object_json, diagnostics);
+    const auto write = [&](StoredObject& stored, Diagnostics& problems) {
+      return stored_object_json(stored, schemas, problems);
+    };
+    const std::vector<WrittenObject> objects = write_objects(state, write, diagnostics);
     ModuleTree tree;
     std::size_t size = out.text().size();
     for (std::size_t i = 0; i < objects.size(); ++i) {
