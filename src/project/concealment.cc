@@ -73,6 +73,8 @@ std::optional<plan::Plan> concealed(const plan::Plan& plan, SecretTexts more) {
   plan::Plan shown = plan;
   for (const auto& [name, value] : plan.variables)
     texts.add(marked_at(value, places["variables"][name], {}));
+  for (auto& [name, value] : shown.variables)
+    value = marked_at(value, places["variables"][name], texts);
   for (plan::Change& change : shown.changes) conceal_change(change, places["resources"], texts);
   for (plan::Change& change : shown.drift) conceal_change(change, places["resources"], texts);
   for (plan::RelevantAttribute& each : shown.relevant_attributes)

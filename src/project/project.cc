@@ -108,7 +108,8 @@ config::EarlyContext Project::early_context() {
     if (saved_ != nullptr) {
       const auto planned = saved_->variables.find(variable.name);
       if (planned != saved_->variables.end()) {
-        return config::Input{planned->second, config::Input::Origin::plan};
+        // The marks of a concealed plan are for showing it, and would spoil a module's source.
+        return config::Input{planned->second.deep_unmarked(), config::Input::Origin::plan};
       }
     }
     return variables_.find(variable, RootVariables::Missing::ask, diagnostics);

@@ -321,7 +321,8 @@ class Explainer {
           known_equal(read(&instance), read(plan_.previous_state.find(address))))
         continue;
       const config::Resource* block = block_of({.address = address});
-      return {{address.text() + " gives another value than last time",
+      // Not the key from the state: only those of changes have had their secrets taken out.
+      return {{wanted.text() + " gives another value than last time",
                block != nullptr ? block->range : Range{}}};
     }
     return {};
