@@ -18,7 +18,8 @@ struct Cause {
   std::vector<Cause> because;
 };
 
-/// One for each instance that `target` names: those that change, or else all.
+/// One for each instance that `target` names: those that change, or else all. Of a refresh-only
+/// plan, those that it finds changed.
 [[nodiscard]] std::vector<Cause> explain_changes(const plan::Plan& plan, const config::Config& root,
                                                  const address::Target& target);
 /// Empty if the plan has no such output of the root module.

@@ -97,11 +97,32 @@ class Explainer {
     const auto block = outputs.find(change.name);
     if (block == outputs.end())
       return {name + " will be removed", {}, {{"it is not in the configuration"}}};
+    if (change.action == Action::destroy && plan_.mode == plan::Mode::destroy)
+      return {name + " will be removed", block->second.range, {{"the plan is to destroy"}}};
     if (change.action == Action::no_op) return {name + " does not change", block->second.range};
     const Marks marks = change.sensitive ? Marks::sensitive : Marks::none;
     return {difference_text(name, change.before.marked(marks), change.after.marked(marks)),
             block->second.range,
             origins({&root_}, written_in(block->second.expression).uses, change.sensitive)};
+  }
+
+  /// What a refresh-only plan records.
+  [[nodiscard]] Cause refresh(const Change& drift) const {
+    const config::Resource* block = block_of(drift);
+    const Range range = block != nullptr ? block->range : Range{};
+    const std::string name = object_name(drift.address, drift.deposed);
+    if (drift.action == Action::destroy)
+      return {name + " will leave the state", range, {{"it was deleted outside of Loam"}}};
+    Cause cause{name + " will be updated in the state", range};
+    if (drift.moved_from) cause.because.push_back({"it was " + drift.moved_from->text()});
+    const Values values(drift);
+    for (const Path& path : differing_paths(values.before, values.after)) {
+      cause.because.push_back({difference_text(argument_text(path), part_of(values.before, path),
+                                               part_of(values.after, path)),
+                               {},
+                               {{"it was changed outside of Loam"}}});
+    }
+    return cause;
   }
 
   void start_afresh() { explained_.clear(); }
@@ -343,7 +364,8 @@ namespace loam::render {
 
 std::vector<Cause> explain_changes(const plan::Plan& plan, const config::Config& root,
                                    const address::Target& target) {
-  std::vector<const plan::Change*> named = listed_changes(plan.changes);
+  const bool refreshes = plan.mode == plan::Mode::refresh_only;
+  std::vector<const plan::Change*> named = listed_changes(refreshes ? plan.drift : plan.changes);
   std::erase_if(named,
                 [&](const plan::Change* change) { return !target.contains(change->address); });
   const auto stays = [](const plan::Change* change) { return !change->has_effect(); };
@@ -352,7 +374,7 @@ std::vector<Cause> explain_changes(const plan::Plan& plan, const config::Config&
   std::vector<Cause> causes;
   for (const plan::Change* change : named) {
     explainer.start_afresh();
-    causes.push_back(explainer.change(*change));
+    causes.push_back(refreshes ? explainer.refresh(*change) : explainer.change(*change));
   }
   return causes;
 }
