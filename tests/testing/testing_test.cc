@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "support/support.h"
+#include "testing/check/import_rules.h"
 #include "testing/mocks/made_up.h"
 #include "testing/results.h"
 #include "testing/test_file.h"
@@ -60,6 +61,22 @@ TEST(MadeUp, RefusesWhatTheConfigurationDecides) {
     ASSERT_EQ(reply.problems.size(), 1U) << given;
     EXPECT_EQ(reply.problems[0].diagnostic.code, "mock-value-invalid");
   }
+}
+
+TEST(MadeUp, RefusesANameThatTheSchemaLacks) {
+  for (const char* given : {"{zome = \"south\"}", "{disk = {idd = \"d\"}}"}) {
+    const auto reply = made_up_machine("null", given);
+    ASSERT_FALSE(reply.problems.empty()) << given;
+    EXPECT_EQ(reply.problems[0].diagnostic.code, "mock-field-unknown");
+  }
+}
+
+TEST(ImportRules, FillsEachPlaceholderOnce) {
+  Diagnostics diagnostics;
+  const check::ImportRules rules({R"(box={"in":{a}/{b}/{a}{)"}, {}, diagnostics);
+  const check::ImportId id = rules.id_of(*address::parse_instance("box.x", diagnostics),
+                                         constant(R"({a = "{b}", b = 2})"));
+  EXPECT_EQ(id.text, R"({"in":{b}/2/{b}{)");
 }
 
 TEST(TestFiles, ATofuFileHidesOnlyItsTwin) {

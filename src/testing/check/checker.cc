@@ -48,6 +48,18 @@ void skip_step(Step& step, std::string reason) {
   step.notes.push_back(std::move(reason));
 }
 
+/// A forgotten object would be missing from the clean-up, and from the list of what is left.
+bool refuse_forgetting(const plan::Plan& plan, Diagnostics& diagnostics) {
+  const auto forgotten =
+      std::ranges::find(plan.changes, plan::Action::forget, &plan::Change::action);
+  if (forgotten == plan.changes.end()) return false;
+  diagnostics.error("check-update-forgets"_code, "Update would leave an object behind")
+      .because(fmt::format("It takes {} out of the state without destroying it.",
+                           forgotten->address.text()))
+      .fix("Take the removed block out of the update, or give it destroy = true.");
+  return true;
+}
+
 std::string work_in(const plan::Plan& plan) {
   const render::Counts counts = render::Counts::of(plan);
   return fmt::format("{} added, {} changed in place, {} destroyed", counts.added, counts.changed,
@@ -222,7 +234,7 @@ void Checker::update(Step& step) {
     return skip_step(step, "no change is given: add update.tfvars or update/, or use -update-var");
   }
   const plan::Plan plan = make_plan(*update_, {}, step.diagnostics);
-  if (plan.errored) return;
+  if (plan.errored || refuse_forgetting(plan, step.diagnostics)) return;
   if (std::ranges::none_of(plan.changes, changes_object)) {
     return skip_step(step, "the update changes no object");
   }

@@ -197,8 +197,7 @@ void Findings::report_survivor(const address::Instance& address) {
                            address.text()))
       .fix(
           "That is right for a type that exists only in the state. Otherwise see whether the "
-          "object "
-          "is still there, and return null from the read of one that is gone.");
+          "object is still there, and return null from the read of one that is gone.");
 }
 
 }  // namespace loam::testing::check

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <span>
 
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -33,16 +35,26 @@ std::size_t find_separator(std::string_view rule) {
   return std::string_view::npos;
 }
 
-/// Braces around anything but a name are text, as in an id that is JSON.
-std::set<std::string> placeholders_in(std::string_view text) {
-  std::set<std::string> names;
-  for (const std::string_view piece :
-       split(text.substr(std::min(text.find('{'), text.size())), '{')) {
+/// `text` with each `{NAME}` replaced by what `fill` gives, which is not searched again. Braces
+/// around anything but a name are text, as in an id that is JSON.
+std::string with_placeholders_filled(std::string_view text,
+                                     const std::function<std::string(std::string_view)>& fill) {
+  const std::vector<std::string_view> pieces = split(text, '{');
+  std::string filled(pieces.front());
+  for (const std::string_view piece : std::span(pieces).subspan(1)) {
     const std::size_t end = piece.find('}');
     if (end != std::string_view::npos && is_identifier(piece.substr(0, end))) {
-      names.emplace(piece.substr(0, end));
+      filled.append(fill(piece.substr(0, end))).append(piece.substr(end + 1));
+    } else {
+      filled.append("{").append(piece);
     }
   }
+  return filled;
+}
+
+std::set<std::string> placeholders_in(std::string_view text) {
+  std::set<std::string> names;
+  with_placeholders_filled(text, [&](std::string_view name) { return *names.emplace(name).first; });
   return names;
 }
 
@@ -104,17 +116,17 @@ ImportId ImportRules::id_of(const address::Instance& address, const Value& objec
   const auto targets = targets_naming(address);
   const auto* const given = std::ranges::find_if(
       targets, [&](const std::string& target) { return templates_.contains(target); });
-  ImportId id{given == targets.end() ? "{id}" : templates_.at(*given)};
-  if (id.text.empty()) return {.why_none = "-import-id is empty"};
-  for (const std::string& name : placeholders_in(id.text)) {
+  const std::string form = given == targets.end() ? "{id}" : templates_.at(*given);
+  if (form.empty()) return {.why_none = "-import-id is empty"};
+  ImportId id;
+  id.text = with_placeholders_filled(form, [&](std::string_view name) {
     const Value part = object.get(name);
-    const ValueResult text = convert(part.deep_unmarked(), Type::string());
-    if (!text || !text->is_present()) {
-      return {.why_none = fmt::format("its {} is no text; give -import-id", name)};
-    }
     id.secret = id.secret || part.deep_marks() != Marks::none;
-    id.text = replace_all(id.text, "{" + name + "}", text->as_string());
-  }
+    const ValueResult text = convert(part.deep_unmarked(), Type::string());
+    if (text && text->is_present()) return std::string(text->as_string());
+    id.why_none = fmt::format("its {} is no text; give -import-id", name);
+    return std::string();
+  });
   return id;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,7 +12,7 @@ namespace loam::testing::check {
 struct ImportId {
   std::string text;
   bool secret = false;
-  std::string why_none;  // Set instead of the rest.
+  std::string why_none;  // If set, the rest means nothing.
 };
 
 /// Which id each object is imported by, and which attributes need not come back.

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "base/strings.h"
 #include "schema/members.h"
 #include "value/compare.h"
 #include "value/convert.h"
@@ -77,6 +78,7 @@ class ObjectMaker {
   /// `prefix` leads to the object within the resource: empty, or ending in a dot.
   Value object(const schema::Block& block, const Value& config, const Value& given,
                const std::string& prefix) {
+    if (config.is_present() && given.type().is_keyed()) refuse_strangers(block, given);
     return schema::map_members(block, config, [&](const schema::Member& member, const Value& set) {
       const std::string name = prefix + std::string(member.name);
       const Value* wanted = given.find(member.name);
@@ -94,6 +96,23 @@ class ObjectMaker {
   Diagnostics diagnostics;
 
  private:
+  void refuse_strangers(const schema::Block& block, const Value& given) {
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const std::string_view name = given.key(i);
+      if (block.type.find_attribute(name) != nullptr) continue;
+      std::vector<std::string> known;
+      known.reserve(block.type.attributes().size());
+      for (const TypeAttribute& attribute : block.type.attributes())
+        known.push_back(attribute.name);
+      diagnostics
+          .error("mock-field-unknown"_code,
+                 fmt::format("Invalid override for block field `{}`", name))
+          .because(
+              fmt::format("The schema of {} has no attribute or block of this name there.", type_))
+          .fix(did_you_mean(name, known, "Remove it from the test's defaults or values."));
+    }
+  }
+
   Value computed(Type type, const Value* wanted, const std::string& name) {
     const std::string seed = fmt::format("{}.{}", type_, name);
     if (wanted == nullptr) return made_up_value(type, seed);
