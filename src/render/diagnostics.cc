@@ -60,11 +60,13 @@ void append_source(std::string& out, const Snippet& snippet, bool color) {
 
 void append_place(std::string& out, const Diagnostic& diagnostic, bool color) {
   const Range& range = diagnostic.range;
-  if (!diagnostic.address.empty()) out += fmt::format("  with {},\n", diagnostic.address);
+  if (!diagnostic.address.empty())
+    out += fmt::format("  with {},\n", printable_line(diagnostic.address));
   if (range) {
     const std::string block = hcl::enclosing_block(*range.file, range.begin);
-    out += fmt::format("  on {} line {}{}{}:\n", range.file->name(),
-                       range.file->position(range.begin).line, block.empty() ? "" : ", in ", block);
+    out += fmt::format("  on {} line {}{}{}:\n", printable_line(range.file->name()),
+                       range.file->position(range.begin).line, block.empty() ? "" : ", in ",
+                       printable_line(block));
     append_source(out, snippet_of(diagnostic), color);
   }
   if (!diagnostic.values.empty()) out += colorize("    [dark_gray]├────────────────", color) + "\n";
@@ -148,7 +150,7 @@ std::string compact_warnings(const std::vector<Folded>& warnings, const Options&
   for (const auto& [warning, more] : warnings) {
     out += fmt::format("- {}\n", printable(warning->summary));
     if (const Range& range = warning->range) {
-      out += fmt::format("  on {} line {}", range.file->name(),
+      out += fmt::format("  on {} line {}", printable_line(range.file->name()),
                          range.file->position(range.begin).line);
       out += more == 0 ? "\n" : fmt::format(" (and {} more)\n", more);
     }

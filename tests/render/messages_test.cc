@@ -209,5 +209,15 @@ TEST(JsonView, WritesOneEventALine) {
   EXPECT_EQ(captured.err, "");
 }
 
+TEST(DiagnosticPlace, CannotSteerTheTerminal) {
+  const auto file =
+      std::make_shared<SourceFile>("\x1b[2J.tf", "module \"\x1b[2J\" {\n  a = 1\n}\n");
+  Diagnostics diagnostics;
+  const std::string text =
+      diagnostic_text(diagnostics.error("sample"_code, "Wrong").at({file.get(), 18, 19}), {});
+  EXPECT_HOLDS(text, "on ␛[2J.tf line 2, in module");
+  EXPECT_LACKS(text, "\x1b");
+}
+
 }  // namespace
 }  // namespace loam::render
