@@ -4,13 +4,13 @@
 
 #include <set>
 
-#include "base/file.h"
 #include "base/strings.h"
 #include "builtin/provider.h"
 #include "plan/foreign.h"
 #include "project/plan_providers.h"
 #include "project/saved_plan.h"
 #include "project/schemas.h"
+#include "project/scratch_folder.h"
 #include "provider/plugin_factory.h"
 #include "provider/plugin_schema.h"
 #include "provider/schema_store.h"
@@ -19,28 +19,6 @@ namespace loam::project {
 namespace {
 
 using provider::ProviderSchemas;
-
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const Environment& environment) {
-    const std::string chosen = environment.get("TMPDIR");
-    path_ = make_temporary_directory((chosen.starts_with('/') ? chosen : "/tmp") + "/loam-show-");
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    try {
-      remove_tree(path_);
-    } catch (const std::exception&) {
-      return;  // The system clears its temporary folder in time.
-    }
-  }
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 /// The hash of a package, not its name, finds its schema: so one that came from another registry
 /// serves too.
@@ -57,7 +35,7 @@ provider::ProviderSchemaPtr stored_schema(const provider::SchemaStore& store,
 void add_installed_schemas(Project& project, const lockfile::Locks& locks, ProviderSchemas& schemas,
                            Diagnostics& diagnostics) {
   const Options& options = project.options();
-  const ScratchFolder scratch(options.environment);
+  const ScratchFolder scratch(options.environment, "show");
   const install::Layout layout{options.directory, scratch.path()};
   install::CliConfig settings = *project.cli_config(diagnostics);
   settings.dev_overrides.clear();

@@ -119,7 +119,7 @@ void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::st
   const config::Config& tree = run.context.config;
   const backend::Selection& selection = *project.backend(diagnostics);
   auto files = config::snapshot_files(tree);
-  files.merge(plan.origin.files);  // The note of a provisional plan.
+  files.merge(plan.origin.files);  // The notes on secrets and on being provisional.
   plan.origin = {.files = std::move(files),
                  .module_directories = config::module_directories(tree),
                  .lock_file = lockfile::to_text(*project.locks(diagnostics)),

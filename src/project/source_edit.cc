@@ -11,6 +11,7 @@
 #include "base/text_input.h"
 #include "config/files.h"
 #include "hcl/parse.h"
+#include "project/scratch_folder.h"
 
 namespace loam::project {
 
@@ -64,14 +65,11 @@ std::vector<std::string> files_in(const std::string& folder) {
 
 std::string unified_diff(const std::string& name, std::string_view before, std::string_view after,
                          const Environment& environment) {
-  const std::string temporary = environment.get("TMPDIR");
-  const std::string folder =
-      make_temporary_directory((temporary.starts_with('/') ? temporary : "/tmp") + "/loam-diff-");
-  const std::shared_ptr<void> cleanup(nullptr, [&folder](void*) { remove_tree(folder); });
-  replace_file(folder + "/old", before);
+  const ScratchFolder scratch(environment, "diff");
+  replace_file(scratch.path() + "/old", before);
   const ProcessResult result = run_process(
       {.command = {"diff", "--label=old/" + name, "--label=new/" + name, "-u", "old", "-"},
-       .directory = folder,
+       .directory = scratch.path(),
        .environment = environment},
       after);
   if (result.status.code != 1) throw std::runtime_error("diff failed: " + result.errors);

@@ -99,10 +99,9 @@ std::string comparison_text(const Comparison& comparison, std::string_view first
   for (const Difference& difference : comparison.differences) {
     out += difference_text(difference, color);
   }
-  const std::size_t count = comparison.differences.size();
   return out + "\n" +
-         styled(color, "[bold]The plans differ in {}{} change{}.",
-                comparison.complete ? "" : "at least ", count, count == 1 ? "" : "s") +
+         styled(color, "[bold]The plans differ in {}{}.", comparison.complete ? "" : "at least ",
+                counted(comparison.differences.size(), "change")) +
          "\n";
 }
 

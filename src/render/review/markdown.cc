@@ -26,10 +26,6 @@ std::string code_element(std::string_view text) {
   return out + "</code>";
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Decides how much of each entry fits, and then writes the document.
 class MarkdownDocument {
  public:

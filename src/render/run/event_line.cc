@@ -1,9 +1,6 @@
 #include "render/run/event_line.h"
 
-#include <fmt/core.h>
-
 #include "base/clock.h"
-
 #include "render/diagnostics.h"
 
 namespace loam::render {

@@ -18,8 +18,8 @@ struct Extent {
 /// The bottom of a terminal, below all that was printed.
 struct StatusArea {
   std::function<Extent()> size;  // Of the whole terminal, now.
-  std::function<void(const std::string&)>
-      show;  // Whole lines, in place of the last; none clears it.
+  /// Whole lines, in place of the last; none clears it.
+  std::function<void(const std::string&)> show;
 };
 
 struct LiveTiming {

@@ -4,14 +4,11 @@
 #include "render/plan.h"
 #include "render/run/event_line.h"
 #include "render/state.h"
+#include "render/text.h"
 #include "testing/view.h"
 
 namespace loam::testing {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 /// A line whose payload, still to be written, has the name of its type.
 JsonWriter begin_event(std::string_view type, std::string_view message,
@@ -38,8 +35,8 @@ class JsonView final : public View {
     std::size_t runs = 0;
     for (const TestFile* file : files) runs += file->runs.size();
     JsonWriter out = begin_event(
-        "test_abstract",
-        fmt::format("Found {} and {}", counted(files.size(), "file"), counted(runs, "run block")));
+        "test_abstract", fmt::format("Found {} and {}", render::counted(files.size(), "file"),
+                                     render::counted(runs, "run block")));
     out.begin_object();
     for (const TestFile* file : files) {
       out.key(file->name);
