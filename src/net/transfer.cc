@@ -159,6 +159,10 @@ class Receiver {
   /// `tunnel_status` is a proxy's answer to CONNECT, or zero.
   Response finish(CURLcode code, long tunnel_status) {
     if (failure_) std::rethrow_exception(failure_);
+    // libcurl's message goes on to quote the proxy's address, with its password.
+    if (std::string_view(cause_.data()).starts_with("Unsupported proxy")) {
+      fail(HttpError::Kind::invalid, "the proxy's address is not a valid HTTP, HTTPS or SOCKS URL");
+    }
     if (code != CURLE_OK && tunnel_status >= 300) {
       fail(HttpError::Kind::unreachable,
            fmt::format("the proxy refused the connection with status {}", tunnel_status));

@@ -149,6 +149,13 @@ TEST(Http, AProxyThatRefusesMakesTheHostUnreachable) {
   EXPECT_EQ(failure_of(options, {.url = "https://service.test/"}), HttpError::Kind::unreachable);
 }
 
+TEST(Http, AMistypedProxyIsRefusedWithoutItsPassword) {
+  for (const char* proxy : {"http://u:secret@127.0.0.1:1x", "ftp://u:secret@127.0.0.1:1"}) {
+    EXPECT_EQ(failure_of({.proxy = proxy}, {.url = "https://service.test/"}),
+              HttpError::Kind::invalid);
+  }
+}
+
 TEST(Http, TrustsAProxyByTheEnvironmentsAuthorities) {
   const HttpServer proxy(replies({{200, "proxied"}}), HttpServer::Scheme::https);
   const test::TemporaryDirectory folder;
