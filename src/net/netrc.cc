@@ -38,17 +38,18 @@ std::string take_netrc_word(std::string_view& text) {
   return word;
 }
 
-/// By machine. `default` has the empty name.
+/// By machine. The `default` login is dropped, since any module can name any host.
 std::map<std::string, NetrcLogin> parse_netrc(std::string_view text) {
   std::map<std::string, NetrcLogin> logins;
   NetrcLogin ignored;
   NetrcLogin* current = &ignored;
   while (!text.empty()) {
     const std::string word = take_netrc_word(text);
-    if (word == "machine" || word == "default") {
-      const auto [entry, is_first] =
-          logins.try_emplace(word == "machine" ? ascii_lower(take_netrc_word(text)) : "");
+    if (word == "machine") {
+      const auto [entry, is_first] = logins.try_emplace(ascii_lower(take_netrc_word(text)));
       current = is_first ? &entry->second : &ignored;
+    } else if (word == "default") {
+      current = &ignored;
     } else if (word == "login" || word == "password") {
       (word == "login" ? current->user : current->password) = take_netrc_word(text);
     } else if (word == "account") {
@@ -71,7 +72,7 @@ Fields login_headers(const Url& url, const Environment& environment) {
   if (path.empty() && environment.has("HOME")) path = environment.get("HOME") + "/.netrc";
   if (file_kind(path) != FileKind::regular) return {};
   const auto logins = parse_netrc(read_file(path));
-  for (const std::string& machine : {url.authority(), url.host, std::string()}) {
+  for (const std::string& machine : {url.authority(), url.host}) {
     if (const auto found = logins.find(machine); found != logins.end()) {
       return {{"Authorization", basic_authorization(found->second.user, found->second.password)}};
     }

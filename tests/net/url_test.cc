@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "net/http.h"
+#include "net/netrc.h"
 #include "net/proxy.h"
+#include "support/support.h"
 
 namespace loam::net {
 namespace {
@@ -72,6 +75,17 @@ TEST(Proxy, FollowsTheEnvironment) {
   for (const auto& [url, expected] : cases) {
     EXPECT_EQ(proxy_for(Url::parse(url).value_or(Url{}), environment), expected) << url;
   }
+}
+
+TEST(Netrc, GivesALoginOnlyToAHostThatItNames) {
+  const test::TemporaryDirectory home;
+  home.write(".netrc", "machine a.test login me password p\ndefault login any password q\n");
+  const auto login = [&](const char* url) {
+    return field(login_headers(Url::parse(url).value(), {{{"HOME", home.path()}}}),
+                 "Authorization");
+  };
+  EXPECT_EQ(login("https://a.test:8443/"), basic_authorization("me", "p"));
+  EXPECT_EQ(login("https://b.test/"), "");
 }
 
 }  // namespace
