@@ -9,6 +9,7 @@
 
 #include "aws/fixture.h"
 #include "base/hash.h"
+#include "base/terminal.h"
 #include "http_server/http_server.h"
 #include "net/aws/session.h"
 #include "support/failure.h"
@@ -201,6 +202,14 @@ aws_access_key_id = ignored
   options.profile = "leaky";
   EXPECT_EQ(test::failure_of([&] { return key(); }),
             "the output of credential_process of profile \"leaky\" is not a JSON object");
+}
+
+TEST_F(AwsCredentials, AnInterruptOfLoamsGroupMissesTheCredentialProcess) {
+  if (has_terminal()) GTEST_SKIP() << "on a terminal it stays in the group, so that it can prompt";
+  // Only the leader of a group can signal the group of its own id.
+  home.write(".aws/config", R"([default]
+credential_process = kill -0 -$$ && echo '{"Version":1,"AccessKeyId":"own","SecretAccessKey":"s"}')");
+  EXPECT_EQ(key(), "own");
 }
 
 TEST_F(AwsCredentials, SendsAllOfARoleAndRepeatsAThrottledRequest) {

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/strings.h"
+#include "net/proxy.h"
 
 namespace loam::net::aws {
 namespace {
@@ -25,9 +26,13 @@ Credentials role_credentials_in(const Response& reply, std::string_view origin) 
 
 /// Plain HTTP must stay on this machine or go to the agents of ECS and EKS.
 bool may_carry_credentials(const Url& url) {
-  return url.scheme == "https" || url.host == "localhost" || url.host == "[::1]" ||
-         (url.host.starts_with("127.") && is_ip_address(url.host)) || url.host == "169.254.170.2" ||
+  return url.scheme == "https" || is_loopback(url) || url.host == "169.254.170.2" ||
          url.host == "169.254.170.23" || url.host == "[fd00:ec2::23]";
+}
+
+bool may_ask_instance(const Config& config) {
+  return !config.options().skip_metadata_api_check.value_or(
+      ascii_lower(config.variable("AWS_EC2_METADATA_DISABLED")) == "true");
 }
 
 std::string instance_endpoint(const Config& config) {
@@ -83,7 +88,8 @@ Credentials process_credentials(const Config& config, const Section& profile) {
   const ProcessResult result =
       run_process({.command = {"/bin/sh", "-c", profile.get("credential_process")},
                    .directory = config.options().directory,
-                   .environment = config.options().http.environment});
+                   .environment = config.options().http.environment,
+                   .own_group = true});
   if (!result.status.succeeded()) {
     throw CloudError(
         fmt::format("{} failed with {}: {}", origin, result.status.text(), trim(result.errors)));
@@ -118,11 +124,6 @@ Credentials container_credentials(const Config& config) {
   const HttpOptions& usual = config.http().options();
   const HttpClient http(url->scheme == "https" ? usual : link_local_options(usual));
   return role_credentials_in(http.send(request), "the container's credentials service");
-}
-
-bool may_ask_instance(const Config& config) {
-  return !config.options().skip_metadata_api_check.value_or(
-      ascii_lower(config.variable("AWS_EC2_METADATA_DISABLED")) == "true");
 }
 
 Credentials instance_credentials(const Config& config) {

@@ -18,7 +18,6 @@ namespace loam::net::aws {
 [[nodiscard]] bool is_in_container(const Config& config);
 [[nodiscard]] Credentials container_credentials(const Config& config);
 
-[[nodiscard]] bool may_ask_instance(const Config& config);
 [[nodiscard]] Credentials instance_credentials(const Config& config);
 
 /// Refuses credentials with a missing key or an unreadable `expiry`, which may be empty.

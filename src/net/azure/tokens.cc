@@ -213,7 +213,8 @@ class TokenFetch {
     try {
       result = run_process({.command = std::move(command),
                             .directory = options_.directory,
-                            .environment = options_.http.environment});
+                            .environment = options_.http.environment,
+                            .own_group = true});
     } catch (const std::system_error& error) {
       throw CloudError(fmt::format(
           "no Azure credentials are set up, and the Azure CLI is not usable: {}", error.what()));
