@@ -73,6 +73,8 @@ class Backend {
   [[nodiscard]] virtual Workspaces capacity() const { return Workspaces::any; }
   /// As `workspace_list` orders them.
   [[nodiscard]] virtual std::vector<std::string> workspaces() const = 0;
+  /// Whether that list may lack some, because the store denies it and still lets states be used.
+  [[nodiscard]] virtual bool hides_workspaces() const { return false; }
   /// Only for a backend whose workspaces are more than their states; it may exist already. If it is
   /// not listed afterwards, the caller stores an empty state in it.
   virtual void create_workspace(const std::string& /*name*/) {}

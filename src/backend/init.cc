@@ -132,7 +132,7 @@ class Initializer {
     const auto exists = [&](const auto& name) {
       return std::ranges::find(names, name) != names.end();
     };
-    if (exists(selection.workspace)) return true;
+    if (exists(selection.workspace) || backend.hides_workspaces()) return true;
     const std::string offer = names.empty() ? "The backend has none yet."
                                             : fmt::format("The backend has {}.", join(names, ", "));
     std::string chosen = names.size() == 1 ? names.front() : "";

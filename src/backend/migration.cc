@@ -85,12 +85,22 @@ class Migration {
     return {};
   }
 
+  /// Some stores refuse to read a workspace that they lack.
+  bool may_exist(const std::string& target) {
+    if (!existing_) existing_ = to_.backend->workspaces();
+    return std::ranges::find(*existing_, target) != existing_->end() ||
+           to_.backend->hides_workspaces();
+  }
+
   bool survey() {
     std::vector<std::string> sources = from_.backend->workspaces();
-    // A store may let its state be read and still deny the list.
-    if (from_.backend->capacity() == Workspaces::any &&
-        std::ranges::find(sources, from_.workspace) == sources.end()) {
-      sources.push_back(from_.workspace);
+    if (from_.backend->hides_workspaces()) {
+      if (std::ranges::count(sources, from_.workspace) == 0) sources.push_back(from_.workspace);
+      diagnostics_.warning("backend-workspaces-hidden"_code, "Some workspaces may not be copied")
+          .because(
+              "The previous backend denies the list of its workspaces, so Loam knows only of the "
+              "default one and the selected one.")
+          .fix("If it has others, move each with \"loam state pull\" and \"loam state push\".");
     }
     return std::ranges::all_of(sources, [&](const std::string& each) { return survey(each); });
   }
@@ -114,8 +124,7 @@ class Migration {
       transfer.target = name_for_default();
       if (transfer.target.empty()) return false;
     }
-    if (!existing_) existing_ = to_.backend->workspaces();
-    if (std::ranges::find(*existing_, transfer.target) != existing_->end()) {
+    if (may_exist(transfer.target)) {
       const auto target = Session::open(in_workspace(to_, transfer.target), {}, diagnostics_);
       if (!target) return false;
       transfer.needed = source->state().lineage != target->state().lineage ||

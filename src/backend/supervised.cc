@@ -82,6 +82,7 @@ class SupervisedBackend final : public Backend {
 
   [[nodiscard]] Workspaces capacity() const override { return own_->capacity(); }
   [[nodiscard]] std::vector<std::string> workspaces() const override { return own_->workspaces(); }
+  [[nodiscard]] bool hides_workspaces() const override { return own_->hides_workspaces(); }
   void create_workspace(const std::string& name) override { own_->create_workspace(name); }
   void delete_workspace(const std::string& name) override { own_->delete_workspace(name); }
   [[nodiscard]] bool deletes_under_lock() const override { return own_->deletes_under_lock(); }

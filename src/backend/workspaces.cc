@@ -26,6 +26,13 @@ bool check_workspace_exists(const Selection& selection, const std::string& name,
                             Diagnostics& diagnostics) {
   if (!check_workspace_name(name, diagnostics)) return false;
   if (has_workspace(selection, name)) return true;
+  if (selection.backend->hides_workspaces()) {
+    diagnostics.error("backend-workspaces-hidden"_code, "The workspaces cannot be listed")
+        .because(fmt::format("The backend denies the list, so Loam cannot tell whether {} exists.",
+                             quote(name)))
+        .fix("Get the right to list them, or choose the workspace with TF_WORKSPACE.");
+    return false;
+  }
   diagnostics
       .error("workspace-missing"_code, fmt::format("Workspace {} doesn't exist.", quote(name)))
       .because("The backend has no workspace of that name.")
@@ -59,18 +66,21 @@ bool create_workspace(const Site& site, Selection selection, const std::string& 
   if (!check_not_overridden(site, name, diagnostics) ||
       !check_workspace_fits(selection, diagnostics))
     return false;
-  if (has_workspace(selection, name)) {
+  const auto refuse_existing = [&] {
     diagnostics
         .error("workspace-exists"_code, fmt::format("Workspace {} already exists", quote(name)))
         .because("Nothing was changed.")
         .fix(fmt::format("To use it, run \"loam workspace select {}\".", name));
     return false;
-  }
+  };
+  if (has_workspace(selection, name)) return refuse_existing();
   selection.backend->create_workspace(name);
   if (initial != nullptr || !has_workspace(selection, name)) {
     const auto session =
         Session::open(selection, {Access::write, "workspace-new", lock}, diagnostics);
     if (!session) return false;
+    // The list may have hidden it, or another run may have made it since.
+    if (initial != nullptr && !session->state().empty()) return refuse_existing();
     if (!session->commit(initial != nullptr ? *initial : session->state(), diagnostics))
       return false;
   }

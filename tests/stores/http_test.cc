@@ -1,7 +1,6 @@
 #include <set>
 #include <stdexcept>
 
-#include "backend/migration.h"
 #include "backend_contract/contract.h"
 #include "base/hash.h"
 #include "net/instant.h"
@@ -262,25 +261,6 @@ TEST_F(HttpTest, MigrationTakesOnlyTheSelectedWorkspace) {
   EXPECT_EQ(names_in(remote.state()), Names{"t.b"});
   EXPECT_EQ(current_workspace(site), "default");
   EXPECT_EQ(names_of(stored()), Names{"t.a"});
-}
-
-TEST_F(HttpTest, MigrationTakesASelectedWorkspaceThatIsNotListed) {
-  struct Unlisted final : Backend {
-    [[nodiscard]] Names workspaces() const override { return {"default"}; }
-    void delete_workspace(const std::string& name) override { inner->delete_workspace(name); }
-    [[nodiscard]] std::unique_ptr<Storage> storage(const std::string& name) const override {
-      return inner->storage(name);
-    }
-    std::shared_ptr<Backend> inner;
-  };
-  Selection target = selection;
-  ASSERT_TRUE(init("", "", {.migrate_state = true}));
-  selection.workspace = "blue";
-  store(state_of({"t.b"}));
-  const auto unlisted = std::make_shared<Unlisted>();
-  unlisted->inner = std::exchange(selection.backend, unlisted);
-  EXPECT_TRUE(migrate_states(selection, target, false, {.force_copy = true}, diagnostics));
-  EXPECT_EQ(names_in(remote.state()), Names{"t.b"});
 }
 
 TEST_F(HttpTest, MigrationOverwritesOnlyWhatItAskedAbout) {

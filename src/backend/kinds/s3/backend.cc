@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -130,16 +131,17 @@ class S3Backend final : public Backend {
       : store_(std::make_shared<const Store>(std::move(settings))), cancellation_(cancellation) {}
 
   [[nodiscard]] std::vector<std::string> workspaces() const override {
-    const std::string& folder = store_->settings().workspace_key_prefix;
-    const std::string prefix = folder.empty() ? "" : folder + "/";
+    const std::string prefix = workspace_prefix();
     std::vector<std::string> names;
-    for (const std::string& key : keys_under(prefix)) {
+    for (const std::string& key : workspace_keys().value_or(std::vector<std::string>())) {
       if (!key.starts_with(prefix)) continue;
       std::string name = key.substr(prefix.size(), key.find('/', prefix.size()) - prefix.size());
       if (!name.empty() && key_of(name) == key) names.push_back(std::move(name));
     }
     return workspace_list(std::move(names));
   }
+
+  [[nodiscard]] bool hides_workspaces() const override { return !workspace_keys(); }
 
   void delete_workspace(const std::string& name) override {
     // In this order, as a digest without its state would refuse the name for ever.
@@ -153,23 +155,27 @@ class S3Backend final : public Backend {
   }
 
  private:
-  [[nodiscard]] std::string key_of(const std::string& workspace) const {
-    const Settings& settings = store_->settings();
-    if (workspace == default_workspace) return settings.key;
-    const std::string& folder = settings.workspace_key_prefix;
-    return clean_path(
-        fmt::format("{}{}{}/{}", folder, folder.empty() ? "" : "/", workspace, settings.key));
+  [[nodiscard]] std::string workspace_prefix() const {
+    const std::string& folder = store_->settings().workspace_key_prefix;
+    return folder.empty() ? "" : folder + "/";
   }
 
-  [[nodiscard]] std::vector<std::string> keys_under(const std::string& prefix) const {
+  [[nodiscard]] std::string key_of(const std::string& workspace) const {
+    const std::string& key = store_->settings().key;
+    if (workspace == default_workspace) return key;
+    return clean_path(fmt::format("{}{}/{}", workspace_prefix(), workspace, key));
+  }
+
+  /// Nothing if the list is denied.
+  [[nodiscard]] std::optional<std::vector<std::string>> workspace_keys() const {
     try {
-      return store_->bucket().list(prefix);
+      return store_->bucket().list(workspace_prefix());
     } catch (const net::CloudError& error) {
       // Policies often grant a team its own key and nothing else.
       const bool is_usual = store_->settings().workspace_key_prefix == usual_workspace_prefix;
       if (!is_usual || error.code() != "AccessDenied") throw;
       store_->demand_credentials();  // The denial may have been that of a role.
-      return {};
+      return std::nullopt;
     }
   }
 
