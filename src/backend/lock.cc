@@ -101,7 +101,7 @@ bool StateLock::acquire(const std::string& operation, const CrashTest& is_from_c
   } catch (const std::runtime_error& error) {
     std::string advice = "Check that the state's place exists and that you may write there.";
     if (!storage_.is_local()) {
-      advice += " If the store took the lock and only its reply was lost, release it:" +
+      advice += " If the next run meets a lock of this ID, it is this run's; release it:" +
                 unlock_command(info.id);
     }
     diagnostics.error("state-lock-failed"_code, summary)

@@ -45,6 +45,15 @@ TEST_F(GcsTest, KnowsItsOwnLockWhenEveryReplyToItIsLost) {
   EXPECT_TRUE(store.objects().empty());
 }
 
+TEST_F(GcsTest, KnowsItsOwnLockWhenNoReplyToItIsUsable) {
+  store.set_fault([](const HttpRequest& request, HttpReply& reply) {
+    if (request.method == "POST") reply = {307, "", {{"Location", "nowhere:"}}};
+  });
+  backend::LockInfo lock = sample_lock();
+  ASSERT_FALSE(block().storage()->try_lock(lock));
+  EXPECT_EQ(lock.id, store.objects().at("default.tflock").generation);
+}
+
 TEST_F(GcsTest, LaysObjectsOutUnderThePrefix) {
   store.put("a b/deeper/other.tfstate", "x");
   store.put("a b/notes.txt", "x");

@@ -103,8 +103,9 @@ class ObjectStorage : public Storage {
   [[nodiscard]] std::optional<std::string> create_lock(const std::string& text) const {
     try {
       return bucket().write(lock_, text, {}, "0");
-    } catch (const net::CloudError& error) {
-      if (error.status() < 500) throw;
+    } catch (const std::runtime_error& error) {
+      const auto* refusal = dynamic_cast<const net::CloudError*>(&error);
+      if (refusal != nullptr && refusal->status() < 500) throw;
       // The request may have taken effect, and nobody else would release that lock.
       const std::optional<net::google::Object> held = bucket().read(lock_);
       if (!held || held->bytes != text) throw;
