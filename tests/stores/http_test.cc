@@ -111,6 +111,8 @@ TEST(HttpSettings, NotFoundFromAServerThatGotNoCredentialsIsNotDefinite) {
   EXPECT_EQ(BackendBlock("http", "", address).storage()->read(), "");
   EXPECT_FAILURE(BackendBlock("http", "username = \"u\"", address).storage()->read(),
                  "got no credentials");
+  const std::string with_login = "address = \"http://u:p@" + moved.authority() + '"';
+  EXPECT_FAILURE(BackendBlock("http", with_login).storage()->read(), "got no credentials");
 }
 
 TEST_F(HttpTest, AHeldLockSaysWhoWhatAndHowLong) {

@@ -118,7 +118,8 @@ class HttpStorage final : public Storage {
   void demand_seen_with_headers(const net::Response& reply) const {
     const std::string origin = net::Url::parse(reply.url).value().origin();
     const net::Url address = net::Url::parse(store_.update.url).value();
-    if (store_.headers.empty() || origin == address.origin()) return;
+    const bool has_credentials = !store_.headers.empty() || !address.user.empty();
+    if (!has_credentials || origin == address.origin()) return;
     throw_store_error(
         "read", name_,
         "it redirects to " + origin +
