@@ -2,10 +2,12 @@
 
 #include <stdexcept>
 
+#include "backend/kinds/compression.h"
 #include "backend_contract/contract.h"
 #include "base/hash.h"
 #include "http_server/http_server.h"
 #include "real_server/real_server.h"
+#include "support/failure.h"
 
 namespace loam::backend {
 namespace {
@@ -137,6 +139,16 @@ TEST(KubernetesFaults, OnlyTheApisOwnNotFoundIsAnEmptyState) {
                              {{{"KUBE_HOST", server.url()}}});
     EXPECT_THROW(std::ignore = block.storage()->read(), std::runtime_error) << reply.body;
   }
+}
+
+TEST(KubernetesFaults, AStateSplitOverSecretsIsRefusedByName) {
+  const std::string first_part = compress_state(random_bytes(1'100'000)).substr(0, 1 << 20);
+  const HttpServer server([&](const HttpRequest&) {
+    return HttpReply{200,
+                     R"({"metadata":{},"data":{"tfstate":")" + to_base64(first_part) + R"("}})"};
+  });
+  const BackendBlock block("kubernetes", R"(secret_suffix = "s")", {{{"KUBE_HOST", server.url()}}});
+  EXPECT_FAILURE(block.storage()->read(), "split one over several Secrets");
 }
 
 TEST(Kubernetes, KeepsTheContractOnARealServer) {

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 #include "backend/kinds/compression.h"
@@ -16,6 +19,7 @@ namespace {
 constexpr const char* lease_annotation = "app.terraform.io/lock-info";
 /// An object is changed by reading it and putting it back, which fails if it changed in between.
 constexpr int most_update_conflicts = 5;
+constexpr std::size_t nearly_full_secret = 1'000'000;  // One holds 1 MiB.
 
 struct KubernetesStore {
   std::shared_ptr<const kubernetes::Client> client;
@@ -92,7 +96,7 @@ class KubernetesStorage final : public Storage {
     }
     // Administrators make empty secrets beforehand, to grant access by name.
     const Json& data = stored->root()["data"]["tfstate"];
-    return data.is_null() ? "" : expand_state(from_base64(data.text()).value_or(""), name_);
+    return data.is_null() ? "" : expand(from_base64(data.text()).value_or(""));
   }
 
   void write(std::string_view bytes) override {
@@ -131,6 +135,18 @@ class KubernetesStorage final : public Storage {
   }
 
  private:
+  [[nodiscard]] std::string expand(std::string_view packed) const {
+    try {
+      return expand_state(packed, name_);
+    } catch (const std::runtime_error&) {
+      if (packed.size() < nearly_full_secret) throw;
+    }
+    throw_store_error("read", name_,
+                      "it is full and holds only part of a state, as when Terraform has split one "
+                      "over several Secrets; Loam does not support that, so move the state to "
+                      "another backend with Terraform");
+  }
+
   [[nodiscard]] KubernetesObject labelled(std::string collection, const std::string& name,
                                           const char* version, const char* kind) const {
     net::Fields labels{{"tfstate", "true"},
