@@ -1,5 +1,7 @@
 #include "backend/keeper.h"
 
+#include <cstddef>
+#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -10,13 +12,21 @@
 namespace loam::backend {
 namespace {
 
-void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
+/// Two steps that each go through a state of this size. A small one is not worth a thread.
+void side_by_side(std::size_t size, const std::function<void()>& first,
+                  const std::function<void()>& second) {
+  if (size < std::size_t{256} << 10) {
+    first();
+    second();
+    return;
+  }
   parallel_for(2, [&](std::size_t index) { (index == 0 ? first : second)(); });
 }
 
 }  // namespace
 
 void Keeper::note_stored(std::string_view bytes) {
+  // A local state is read again for its backup, rather than held in memory through the plan.
   if (!storage_.is_local()) noted_hash_ = content_hash(bytes);
 }
 
@@ -118,11 +128,13 @@ void Keeper::store(const std::string& bytes, std::uint64_t serial) {
   const std::string sealed = cipher_.encrypts() ? cipher_.seal(bytes) : "";
   const std::string_view stored = cipher_.encrypts() ? sealed : bytes;
   std::string storing;
-  side_by_side([&] { look_at_stored(); },
-               [&] { storing = storing_entry(content_hash(stored), serial); });
+  side_by_side(
+      bytes.size(), [&] { look_at_stored(); },
+      [&] { storing = storing_entry(content_hash(stored), serial); });
   try {
     // Without a copy the write still goes ahead, as it may be the only record of an apply.
-    side_by_side([&] { back_up(); }, [&] { holds_copy_ = keep_copy(bytes, storing); });
+    side_by_side(
+        bytes.size(), [&] { back_up(); }, [&] { holds_copy_ = keep_copy(bytes, storing); });
     storage_.write(stored);
   } catch (const std::runtime_error&) {
     // A command that only edits the state, and reports failure, must not take effect later.

@@ -46,6 +46,16 @@ TEST_F(SessionTest, RewritesInPlaceAndKeepsTheBackupAsPrivate) {
   EXPECT_EQ(status_of(folder.path("terraform.tfstate.backup")).st_mode & 0777, 0600U);
 }
 
+TEST_F(SessionTest, ALargeStateIsBackedUpAndStoredAsASmallOneIs) {
+  store(state_of({"t.a"}));
+  state::State large;
+  large.put(test::address_of("t.large"), test::builtin_provider(),
+            test::instance_with(std::string(300'000, 'x')));
+  store(large);
+  EXPECT_TRUE(state::same_content(stored(), large));
+  EXPECT_EQ(names_of(stored("terraform.tfstate.backup")), Names{"t.a"});
+}
+
 TEST_F(SessionTest, WritesToAFileThatWasReplacedMeanwhile) {
   const auto session = open();
   replace_file(folder.path("terraform.tfstate"), "");
