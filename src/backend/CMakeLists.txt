@@ -1,1 +1,1 @@
-loam_library(backend USES state schema encryption functions net LINKS deps::zlib deps::pugixml)
+loam_library(backend USES state schema encryption functions net LINKS deps::zlib)

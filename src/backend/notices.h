@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.h"
 
-// What a session tells the user about a journal. `name` is the state's.
+// What a session tells the user about a journal or a store that failed. `name` is the state's.
 namespace loam::backend {
 
 /// What a store threw, as a sentence.

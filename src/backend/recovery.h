@@ -8,9 +8,8 @@ namespace loam::backend {
 
 /// What can be saved from a journal whose state was written by something else since.
 struct Salvage {
-  state::State state;  // The stored state with `restored` added.
-  std::vector<address::Instance>
-      restored;  // The run recorded them, and the stored state lacks them.
+  state::State state;                       // The stored state with `restored` added.
+  std::vector<address::Instance> restored;  // The run recorded them; the stored state lacks them.
   std::vector<address::Instance> disputed;  // The two disagree; the stored state's version stays.
 };
 

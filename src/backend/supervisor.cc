@@ -37,8 +37,9 @@ std::string Supervisor::send(const std::string& method, std::string_view route,
                                       {{"Authorization", "Bearer " + token_}},
                                       std::string(body)});
   if (!reply.ok()) {
-    throw std::runtime_error(
-        fmt::format("cannot store the {} with the server: {}", route.substr(1), reply.body));
+    throw std::runtime_error(fmt::format("cannot {} the {} on the server: {}",
+                                         method == "GET" ? "read" : "store", route.substr(1),
+                                         reply.body));
   }
   return std::move(reply.body);
 }
