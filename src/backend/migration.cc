@@ -87,16 +87,18 @@ class Migration {
 
   /// Some stores refuse to read a workspace that they lack.
   bool may_exist(const std::string& target) {
-    if (!existing_) existing_ = to_.backend->workspaces();
-    return std::ranges::find(*existing_, target) != existing_->end() ||
-           to_.backend->hides_workspaces();
+    if (!existing_) {
+      existing_ = to_.backend->workspaces();
+      hides_existing_ = to_.backend->hides_workspaces();
+    }
+    return hides_existing_ || std::ranges::find(*existing_, target) != existing_->end();
   }
 
   bool survey() {
     std::vector<std::string> sources = from_.backend->workspaces();
     if (from_.backend->hides_workspaces()) {
       if (std::ranges::count(sources, from_.workspace) == 0) sources.push_back(from_.workspace);
-      diagnostics_.warning("backend-workspaces-hidden"_code, "Some workspaces may not be copied")
+      diagnostics_.warning("backend-workspaces-hidden"_code, "Some workspaces may be left behind")
           .because(
               "The previous backend denies the list of its workspaces, so Loam knows only of the "
               "default one and the selected one.")
@@ -191,6 +193,7 @@ class Migration {
   const InitOptions& options_;
   Diagnostics& diagnostics_;
   std::optional<std::vector<std::string>> existing_;  // The new backend's workspaces.
+  bool hides_existing_ = false;
   std::vector<Transfer> transfers_;
   std::vector<std::string> left_;
   bool shares_a_place_ = false;
