@@ -24,8 +24,8 @@ inline constexpr Code damaged_code = "state-damaged"_code;
 /// Whether they have the same objects and provider key.
 [[nodiscard]] bool same_instance(const Instance& a, const Instance& b);
 
-/// Whether they have the same resources, outputs and checks. Lineage, serial and hints do not
-/// count.
+/// Whether they have the same resources, outputs and checks. Lineage, serial and provider
+/// versions do not count, but the hints of objects do.
 [[nodiscard]] bool same_content(const State& a, const State& b);
 
 }  // namespace loam::state

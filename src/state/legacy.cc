@@ -8,6 +8,7 @@
 
 #include "base/semver.h"
 #include "base/strings.h"
+#include "state/objects.h"
 #include "state/parts.h"
 #include "value/json_codec.h"
 
@@ -29,15 +30,6 @@ std::int64_t read_old_number(std::string_view text, std::string_view what) {
     throw Failure{fmt::format("{} is no valid {}", quote(text), what)};
   }
   return number;
-}
-
-/// A part that is missing is fine, but one of another kind would be read as empty.
-const Json& old_part(const Json& parent, std::string_view name, JsonKind kind) {
-  const Json& part = parent[name];
-  if (!part.is_null() && part.kind() != kind) {
-    throw Failure{fmt::format("its part {} has the wrong type", quote(name))};
-  }
-  return part;
 }
 
 /// Takes `[data.]TYPE.NAME` off the front of `parts`.
@@ -90,19 +82,20 @@ void read_old_outputs(const Json& outputs, State& state) {
     if (!value || output.kind() != JsonKind::object) {
       throw Failure{fmt::format("the output {} has no valid value", quote(output.key()))};
     }
-    state.outputs[std::string(output.key())] = {as_collections(*value),
-                                                output["sensitive"].is_true()};
+    state.outputs[std::string(output.key())] = {
+        as_collections(*value), typed_member(output, "sensitive", JsonKind::boolean).is_true()};
   }
 }
 
 ObjectPtr read_old_object(const Json& json, const Dependencies& dependencies) {
-  Object object{.tainted = json["tainted"].is_true(), .dependencies = dependencies};
-  for (const Json& item : old_part(json, "attributes", JsonKind::object).children()) {
+  Object object{.tainted = typed_member(json, "tainted", JsonKind::boolean).is_true(),
+                .dependencies = dependencies};
+  for (const Json& item : typed_member(json, "attributes", JsonKind::object).children()) {
     object.flat_attributes.emplace(item.key(), item.text());
   }
   object.flat_attributes.try_emplace("id", json["id"].text());
   // The provider's own notes, such as timeouts, which it now gets back as private data.
-  const Json& meta = old_part(json, "meta", JsonKind::object);
+  const Json& meta = typed_member(json, "meta", JsonKind::object);
   if (!meta.children().empty()) object.private_data = JsonWriter().copy(meta).take();
   if (const Json& version = meta["schema_version"]; !version.is_null()) {
     object.schema_version = read_old_number(version.text(), "schema version");
@@ -141,11 +134,11 @@ void read_old_instance(const Json& json, const address::ModuleInstance& module, 
   const Dependencies dependencies = read_old_dependencies(json["depends_on"], module.path());
   Instance instance;
   // Without an id, the object was never created.
-  if (const Json& primary = old_part(json, "primary", JsonKind::object);
+  if (const Json& primary = typed_member(json, "primary", JsonKind::object);
       !primary["id"].text().empty()) {
     instance.current = read_old_object(primary, dependencies);
   }
-  for (const Json& deposed : old_part(json, "deposed", JsonKind::array).children()) {
+  for (const Json& deposed : typed_member(json, "deposed", JsonKind::array).children()) {
     if (deposed["id"].text().empty()) continue;
     instance.deposed.emplace(fmt::format("{:08x}", instance.deposed.size() + 1),
                              read_old_object(deposed, dependencies));
@@ -166,24 +159,26 @@ void read_old_module(const Json& json, State& state) {
   }
   address::ModuleInstance module;
   for (const Json& call : path.subspan(1)) module.steps.push_back({std::string(call.text())});
-  if (module.is_root()) read_old_outputs(old_part(json, "outputs", JsonKind::object), state);
-  for (const Json& instance : old_part(json, "resources", JsonKind::object).children()) {
+  if (module.is_root()) read_old_outputs(typed_member(json, "outputs", JsonKind::object), state);
+  for (const Json& instance : typed_member(json, "resources", JsonKind::object).children()) {
     read_old_instance(instance, module, state);
   }
 }
 
-void add_dependencies_of(const Json& entry, const address::ModulePath& module, Resource& resource) {
-  const Dependencies dependencies = read_old_dependencies(entry["depends_on"], module);
+void add_dependencies_of(const Json& entry, const address::AbsResource& place, State& state) {
+  const Dependencies dependencies = read_old_dependencies(entry["depends_on"], place.module.path());
   const ValueResult key = implied_value_from_json(entry["index_key"]);
   if (!dependencies || !key) return;
-  Instance& instance = resource.instances.at(
-      address::InstanceKey::from_value(*key).value_or(address::InstanceKey()));
+  const address::Instance address{
+      place.module, place.resource,
+      address::InstanceKey::from_value(*key).value_or(address::InstanceKey())};
   const std::string deposed(entry["deposed"].text());
-  ObjectPtr& stored = deposed.empty() ? instance.current : instance.deposed.at(deposed);
-  if (stored->dependencies) return;
-  Object object = *stored;
-  object.dependencies = dependencies;
-  stored = std::make_shared<const Object>(std::move(object));
+  const ObjectPtr stored = find_object(state, address, deposed);
+  if (!stored || stored->dependencies) return;
+  auto object = std::make_shared<Object>(*stored);
+  object->dependencies = dependencies;
+  Instance& instance = state.resources.at(place).instances.at(address.key);
+  (deposed.empty() ? instance.current : instance.deposed.at(deposed)) = std::move(object);
 }
 
 }  // namespace
@@ -234,11 +229,7 @@ void add_old_dependencies(std::string_view text, State& state) {
         read_module_instance(json["module"].text()),
         {json["mode"].text() == "data" ? address::Mode::data : address::Mode::managed,
          std::string(json["type"].text()), std::string(json["name"].text())}};
-    const auto resource = state.resources.find(place);
-    if (resource == state.resources.end()) continue;
-    for (const Json& entry : json["instances"].children()) {
-      add_dependencies_of(entry, place.module.path(), resource->second);
-    }
+    for (const Json& entry : json["instances"].children()) add_dependencies_of(entry, place, state);
   }
 }
 

@@ -119,6 +119,14 @@ void write_checked_objects(JsonWriter& out, const CheckResult& check) {
 
 }  // namespace
 
+const Json& typed_member(const Json& parent, std::string_view name, JsonKind kind) {
+  const Json& member = parent[name];
+  if (!member.is_null() && member.kind() != kind) {
+    throw Failure{fmt::format("its part {} has the wrong type", quote(name))};
+  }
+  return member;
+}
+
 std::string write_outputs(const std::map<std::string, Output>& outputs) {
   JsonWriter out;
   out.begin_object();
@@ -136,7 +144,8 @@ std::map<std::string, Output> read_outputs(const Json& json) {
   for (const Json& output : json.children()) {
     outputs[std::string(output.key())] = {
         read_typed_value(output, "the output " + quote(output.key())),
-        output["sensitive"].is_true(), std::string(output["deprecated"].text())};
+        typed_member(output, "sensitive", JsonKind::boolean).is_true(),
+        std::string(output["deprecated"].text())};
   }
   return outputs;
 }
@@ -192,6 +201,7 @@ std::string write_paths(const std::vector<Path>& paths) {
 std::vector<Path> read_paths(const Json& json) {
   std::vector<Path> paths;
   for (const Json& steps : json.children()) {
+    if (steps.kind() != JsonKind::array) throw Failure{"a sensitive path is not a list of steps"};
     Path& path = paths.emplace_back();
     for (const Json& step : steps.children()) {
       const std::string_view type = step["type"].text();

@@ -11,6 +11,9 @@
 // The small parts of format 4, each as JSON. The readers throw `Failure` at what is damaged.
 namespace loam::state {
 
+/// One that is missing is null. One of another kind is damage, since it would be read as empty.
+[[nodiscard]] const Json& typed_member(const Json& parent, std::string_view name, JsonKind kind);
+
 [[nodiscard]] std::string write_outputs(const std::map<std::string, Output>& outputs);
 [[nodiscard]] std::map<std::string, Output> read_outputs(const Json& json);
 

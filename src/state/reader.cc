@@ -42,6 +42,15 @@ void check_well_formed(stream::value value, std::size_t depth) {
   }
 }
 
+/// Passing over a member unread would also pass over those that its unpaired brackets enclose.
+void skip_member(std::string_view name, stream::value value) {
+  // OpenTofu takes "Resources" for "resources", so to ignore it would lose objects.
+  if (std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; })) {
+    throw Failure{fmt::format("the name {} is not in lower case", quote(name))};
+  }
+  check_well_formed(value, 0);
+}
+
 JsonDocument parse_state_part(std::string_view text) {
   auto document = JsonDocument::parse(text);
   if (!document) throw Failure{document.error().message};
@@ -99,11 +108,11 @@ class StateReader {
     Object object;
   };
 
-  /// The text of an object or array; "null" for a null.
-  std::string_view raw(stream::value value) {
+  /// The text of an object or array, which must open with `bracket`; "null" for a null.
+  std::string_view raw(stream::value value, char bracket) {
     if (value.is_null()) return "null";
     const char* begin = value.raw_json_token().data();
-    if (*begin != '{' && *begin != '[') throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+    if (*begin != bracket) throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
     check_well_formed(value, 0);
     const char* end = document_.current_location();
     return trim({begin, static_cast<std::size_t>(end - begin)});
@@ -117,12 +126,14 @@ class StateReader {
     } else if (name == "lineage") {
       state_.lineage = stream_string(value);
     } else if (name == "outputs") {
-      state_.outputs = read_outputs(parse_state_part(raw(value)).root());
+      state_.outputs = read_outputs(parse_state_part(raw(value, '{')).root());
     } else if (name == "check_results") {
-      state_.checks = read_checks(parse_state_part(raw(value)).root());
+      state_.checks = read_checks(parse_state_part(raw(value, '[')).root());
     } else if (name == "loam" && value.type() == stream::json_type::object) {
-      hints_ = raw(value);
-    } else if (name == "resources" && !value.is_null()) {
+      hints_ = raw(value, '{');
+    } else if (name != "resources") {
+      skip_member(name, value);
+    } else if (!value.is_null()) {
       for (auto item : value.get_array()) read_resource(item.get_object());
     }
   }
@@ -145,7 +156,9 @@ class StateReader {
         place.resource.name = stream_string(value);
       } else if (name == "provider") {
         provider = read_provider(value);
-      } else if (name == "instances" && !value.is_null()) {
+      } else if (name != "instances") {
+        skip_member(name, value);
+      } else if (!value.is_null()) {
         for (auto item : value.get_array()) entries.push_back(read_entry(item.get_object()));
       }
     }
@@ -208,15 +221,16 @@ class StateReader {
 
   void read_object_member(std::string_view name, stream::value value, Object& object) {
     if (name == "attributes") {
-      object.attributes = Attributes(text_, raw(value));
+      object.attributes = Attributes(text_, raw(value, '{'));
     } else if (name == "schema_version") {
       object.schema_version = value.get_int64();
+      if (object.schema_version < 0) throw Failure{"an object has a negative schema version"};
     } else if (name == "sensitive_attributes") {
-      object.sensitive_paths = once(paths_, raw(value), [](std::string_view text) {
+      object.sensitive_paths = once(paths_, raw(value, '['), [](std::string_view text) {
         return read_paths(parse_state_part(text).root());
       });
     } else if (name == "dependencies") {
-      object.dependencies = once(dependencies_, raw(value), read_dependencies);
+      object.dependencies = once(dependencies_, raw(value, '['), read_dependencies);
     } else if (name == "private") {
       auto bytes = from_base64(stream_string(value));
       if (!bytes) throw Failure{"the private data of an object is not base64"};
@@ -228,10 +242,12 @@ class StateReader {
       object.tainted = status == "tainted";
       if (!object.tainted && !status.empty()) throw Failure{"an object has an unknown status"};
     } else if (name == "attributes_flat") {
-      const JsonDocument flat = parse_state_part(raw(value));
+      const JsonDocument flat = parse_state_part(raw(value, '{'));
       for (const Json& item : flat.root().children()) {
         object.flat_attributes.emplace(item.key(), item.text());
       }
+    } else {
+      skip_member(name, value);
     }
   }
 
@@ -243,7 +259,10 @@ class StateReader {
   static Dependencies read_dependencies(std::string_view text) {
     const JsonDocument document = parse_state_part(text);
     std::vector<std::string> list;
-    for (const Json& item : document.root().children()) list.emplace_back(item.text());
+    for (const Json& item : document.root().children()) {
+      if (item.kind() != JsonKind::string) throw Failure{"a dependency is not a string"};
+      list.emplace_back(item.text());
+    }
     if (list.empty()) return nullptr;
     std::sort(list.begin(), list.end());
     return std::make_shared<const std::vector<std::string>>(std::move(list));

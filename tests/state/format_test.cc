@@ -87,6 +87,7 @@ TEST(StateFormat, ReadsOtherEncodingsAndNothing) {
   EXPECT_TRUE(same_content(must_read(wide), plain));
   EXPECT_TRUE(same_content(must_read("\xEF\xBB\xBF" + fixture_text()), plain));
   EXPECT_TRUE(must_read("").empty());
+  EXPECT_TRUE(must_read(R"({"version":4})").empty());  // As in OpenTofu.
 }
 
 TEST(StateFormat, RefusesOtherKindsByName) {
@@ -109,6 +110,19 @@ TEST(StateFormat, RefusesDamage) {
       R"({"version":4,"resources":[{"mode":"odd","type":"t","name":"a"}]})",
       R"({"version":4,"outputs":{"o":{"value":[],"type":"string"}}})",
       "{\"version\":4,\"lineage\":\"\xFF\"}",
+      R"({"version":4,"outputs":[]})",
+      R"({"version":4,"outputs":{"o":{"value":"x","type":"string","sensitive":"true"}}})",
+      R"({"version":4,"check_results":{}})",
+      R"({"version":4,"x":tru})",
+      R"({"version":4,"x":[[1},"resources":[],"y":[1]]})",
+      R"({"version":4,"Resources":[]})",
+      R"({"version":4,"resources":[{"mode":"data","type":"t","name":"a","x":[[1},"y":[1]]}]})",
+      with_instances(R"({"x":[[1},"status":"tainted","y":[1]]})"),
+      with_instances(R"({"schema_version":-1})"),
+      with_instances(R"({"dependencies":{"a":"t.b"}})"),
+      with_instances(R"({"dependencies":[1]})"),
+      with_instances(R"({"sensitive_attributes":["password"]})"),
+      with_instances(R"({"attributes_flat":["a"]})"),
       with_resource("", "{}"),
       with_resource("nonsense[", "{}"),
       with_instances("{},{}"),
@@ -119,7 +133,8 @@ TEST(StateFormat, RefusesDamage) {
       with_instances(R"({"attributes":{"a" 1}})"),
       with_instances(R"({"attributes":{"a":tru}})"),
       with_instances(R"({"sensitive_attributes":[[{"type":"odd"}]]})"),
-      with_instances(R"({"attributes":)" + std::string(9000, '[') + std::string(9000, ']') + "}"),
+      with_instances(R"({"attributes":{"a":)" + std::string(9000, '[') + std::string(9000, ']') +
+                     "}}"),
   };
   for (const std::string& text : cases) {
     EXPECT_EQ(refusal(text), Codes{"state-damaged"}) << text.substr(0, 200);

@@ -79,6 +79,7 @@ TEST(OldState, DamagedFormat3IsRefused) {
         R"([{"path":["root"],"resources":{"t_a.x.y":{}}}])",
         R"([{"path":["root"],"resources":{"t_a.x":{"primary":"p"}}}])",
         R"([{"path":["root"],"resources":{"t_a.x":{"provider":"? ?","primary":{"id":"1"}}}}])",
+        R"([{"path":["root"],"outputs":{"o":{"value":"x","sensitive":"true"}}}])",
         R"([{"path":["root"])"}) {
     Diagnostics diagnostics;
     EXPECT_FALSE(read_state(R"({"version":3,"modules":)" + modules + "}", "s", diagnostics));
@@ -99,6 +100,14 @@ TEST(OldState, EarlyFormat4HasNamesAndRelativeDependencies) {
   for (const auto& [place, resource] : state.resources) {
     EXPECT_EQ(resource.provider.provider, legacy_provider("t"));
   }
+}
+
+TEST(OldState, DependenciesOfWhatWasNotKeptAreDropped) {
+  const State state = read_old(R"({"version":4,"terraform_version":"0.12.2","resources":[
+    {"mode":"managed","type":"t_a","name":"x","provider":"provider.t",
+     "instances":[{"deposed":"00000001"}]},
+    {"mode":"ephemeral","type":"t_a","name":"x","instances":[{"depends_on":["t_a.y"]}]}]})");
+  EXPECT_EQ(state.find(address_of("t_a.x"))->current, nullptr);
 }
 
 TEST(OldState, FlatAttributesTakeTheShapeOfTheType) {
