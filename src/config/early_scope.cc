@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::string_view early_rule =
     "Module sources and versions, backend and encryption settings and a provider's for_each are "
-    "needed before "
-    "planning starts";
+    "needed before planning starts";
 
 template <typename T>
 const T* find_early(const ByName<T>& declared, const address::Reference& reference,
@@ -84,19 +83,21 @@ Value EarlyScope::declared_value(const address::Reference& reference,
   const std::string name = (is_local ? "local." : "var.") + reference.name;
   const auto [entry, is_new] = outcomes_.try_emplace(name);
   Outcome& outcome = entry->second;
-  if (is_new && depth_ < limits::nesting) {
-    ++depth_;
+  if (root_.depth_ == 0) root_.stack_.start();
+  if (is_new && root_.depth_ < limits::nesting && !root_.stack_.is_spent()) {
+    ++root_.depth_;
     outcome.value = is_local ? hcl::evaluate(*local->expression, *this, outcome.problems)
                              : variable_value(*variable, outcome.problems);
-    --depth_;
+    --root_.depth_;
     outcome.problems = first_few(outcome.problems);
     outcome.done = true;
   }
   if (!outcome.done) {
     diagnostics.error("early-cycle"_code, "Circular reference")
         .at(is_local ? local->range : variable->range)
-        .because(fmt::format("{} depends on itself, or on a chain of over {} other values.", name,
-                             limits::nesting))
+        .because(fmt::format("{} depends on itself, or on a chain of other values that is "
+                             "over {} long or too deeply nested.",
+                             name, limits::nesting))
         .fix(fmt::format("Break the chain, for example at {}.", reference.range.place()));
     return Value::unknown();
   }

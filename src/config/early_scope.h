@@ -6,6 +6,7 @@
 #include "address/reference.h"
 #include "config/load.h"
 #include "functions/library.h"
+#include "functions/stack_budget.h"
 
 namespace loam::config {
 
@@ -16,7 +17,11 @@ class EarlyScope : public hcl::Scope {
   /// `caller` is the parent module's scope, or null for the root. All must outlive this.
   EarlyScope(const Config& config, const EarlyScope* caller, const EarlyContext& context,
              const functions::Library& library)
-      : config_(config), caller_(caller), context_(context), library_(library) {}
+      : config_(config),
+        caller_(caller),
+        root_(caller != nullptr ? caller->root_ : *this),
+        context_(context),
+        library_(library) {}
 
   [[nodiscard]] hcl::Resolved resolve(const hcl::Traversal& traversal,
                                       Diagnostics& diagnostics) const override;
@@ -37,10 +42,13 @@ class EarlyScope : public hcl::Scope {
 
   const Config& config_;
   const EarlyScope* caller_;
+  const EarlyScope& root_;
   const EarlyContext& context_;
   const functions::Library& library_;
   mutable std::map<std::string, Outcome> outcomes_;  // By `var.NAME` or `local.NAME`.
+  // Only those of `root_` are used, since a chain of values goes on in the calling module.
   mutable std::size_t depth_ = 0;
+  mutable functions::StackBudget stack_;
 };
 
 }  // namespace loam::config

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -11,6 +10,7 @@
 #include "base/unicode.h"
 #include "functions/families.h"
 #include "functions/file_access.h"
+#include "functions/stack_budget.h"
 #include "functions/support.h"
 #include "hcl/parse.h"
 
@@ -66,10 +66,12 @@ class TemplateCache {
 class Rendering {
  public:
   Rendering() {
-    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-    if (state.depth == 0) state = {.stack_top = here};
+    if (state.depth == 0) {
+      state = {};
+      state.stack.start();
+    }
     state.runaway = state.runaway || state.depth == deepest || ++state.count > most_renderings ||
-                    (here < state.stack_top && state.stack_top - here > most_stack_bytes);
+                    state.stack.is_spent();
     check();
     ++state.depth;
   }
@@ -87,10 +89,9 @@ class Rendering {
  private:
   static constexpr std::size_t deepest = 1024;
   static constexpr std::size_t most_renderings = 100'000;
-  static constexpr std::size_t most_stack_bytes = std::size_t{5} << 20;
 
   struct State {
-    std::uintptr_t stack_top;
+    StackBudget stack;
     std::size_t depth;
     std::size_t count;
     bool runaway;

@@ -282,5 +282,20 @@ TEST(ModuleSources, HaveAKindAndANormalForm) {
   }
 }
 
+TEST(EarlyValues, AChainOfDeepExpressionsIsRefusedBeforeTheStackEnds) {
+  constexpr int links = 900;
+  std::string calls;
+  for (int i = 0; i < 100; ++i) calls += "lower(";
+  std::string text = "module \"m\" { source = local.l0 }\nlocals {\n";
+  for (int i = 0; i < links; ++i) {
+    text += "l" + std::to_string(i) + " = " + calls + "local.l" + std::to_string(i + 1);
+    text += std::string(100, ')') + "\n";
+  }
+  text += "l" + std::to_string(links) + " = \"./m\"\n}\n";
+  Diagnostics diagnostics;
+  load_texts({{"main.tf", text}}, diagnostics);
+  EXPECT_EQ(std::ranges::count(test::codes(diagnostics), "early-cycle"), 1);
+}
+
 }  // namespace
 }  // namespace loam::config
