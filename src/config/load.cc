@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 #include "config/early_scope.h"
 #include "config/load_folder.h"
@@ -88,13 +90,14 @@ void check_provider_instances(const Expression& for_each, const EarlyScope& scop
   const auto value = evaluate_early(for_each, scope, diagnostics);
   if (!value || !value->is_known()) return;
   const Type type = value->type();
-  const bool names =
-      type.is(TypeKind::set) && (type.element() == Type::string() || value->size() == 0);
+  const bool names = type.is(TypeKind::set) &&
+                     (type.element() == Type::string() || value->size() == 0) &&
+                     std::ranges::none_of(value->elements(), &Value::is_null);
   if (value->is_present() && value->marks() == Marks::none && (names || type.is_keyed())) return;
   diagnostics.error("provider-for-each"_code, "Invalid for_each argument")
       .at(hcl::range_of(for_each))
       .because("for_each needs a map or a set of strings that is not null, sensitive or ephemeral.")
-      .fix("For a list, use toset.");
+      .fix("For a list, use toset; compact drops its nulls.");
 }
 
 void check_child_module(const Config& child, Diagnostics& diagnostics) {

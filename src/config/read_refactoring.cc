@@ -124,8 +124,9 @@ void read_moved(const hcl::Block& block, Reading& reading) {
     if (target && !has_mode(*target, address::Mode::ephemeral)) return target;
     diagnostics.error("invalid-move-address"_code, "Invalid \"moved\" address")
         .at(block.header)
-        .because(fmt::format("{} must name a module, or a resource that is not ephemeral.",
-                             quote(name)));
+        .because(
+            fmt::format("{} must name a module, or a resource that is not ephemeral.", quote(name)))
+        .fix("Write an address without quotes, such as aws_instance.web or module.network.");
     return std::nullopt;
   };
   auto from = read_end("from");

@@ -96,7 +96,8 @@ std::optional<Value> require_primitive(const Value& value, Type type, const Rang
   diagnostics.error("unsuitable-constant"_code, "Unsuitable value type")
       .at(range)
       .because(
-          fmt::format("A {} is needed here, but this value is {}.", type.friendly_name(), actual));
+          fmt::format("A {} is needed here, but this value is {}.", type.friendly_name(), actual))
+      .fix(fmt::format("Give a {} that is known before planning.", type.friendly_name()));
   return std::nullopt;
 }
 
