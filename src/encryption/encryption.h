@@ -15,8 +15,7 @@ namespace loam::encryption {
 /// What the `encryption` block and `TF_ENCRYPTION` ask for. It refers to no configuration file.
 struct Encryption {
   Cipher state;
-  /// A plan holds the state, so without a `plan` block it is written as the state is.
-  Cipher plan;
+  Cipher plan;  // As in OpenTofu, it passes everything through unless there is a `plan` block.
   Cipher remote_default;
   std::map<std::string, Cipher> remote;
 

@@ -107,6 +107,7 @@ TEST_F(EncryptionTest, RemoteStatesAreMatchedByName) {
 
 TEST_F(EncryptionTest, EachMistakeGivesOneErrorWithoutSecrets) {
   const std::string phrase = "passphrase = \"classified-classified\"\n";
+  const std::string kms = "kms_key_id = \"k\"\nkey_spec = \"AES_256\"\n";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"state {}\nstate {}", "encryption-duplicate"},
       {fixed("m", "1") + fixed("m", "1"), "encryption-duplicate"},
@@ -135,6 +136,11 @@ TEST_F(EncryptionTest, EachMistakeGivesOneErrorWithoutSecrets) {
       {keyed("external", "command = []"), "encryption-argument"},
       {keyed("openbao", "key_name = \"k\"\nkey_length = 24"), "encryption-argument"},
       {keyed("gcp_kms", "kms_encryption_key = \"k\""), "encryption-argument-missing"},
+      {keyed("aws_kms", kms + R"(assume_role = { role_arn = "r", externalid = "classified" })"),
+       "encryption-argument"},
+      {keyed("aws_kms", kms + R"(assume_role = { session_name = "s" })"), "encryption-argument"},
+      {keyed("aws_kms", kms + "assume_role_with_web_identity = { tags = {} }"),
+       "encryption-argument"},
       {keyed("aws_kms", "kms_key_id = \"k\"\nkey_spec = \"RSA\""), "encryption-argument"}};
   for (const auto& [text, code] : cases) {
     EXPECT_FALSE(read("", text)) << text;

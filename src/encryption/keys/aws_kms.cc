@@ -1,12 +1,15 @@
 // Data keys from AWS KMS.
 
+#include <algorithm>
 #include <chrono>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/hash.h"
+#include "base/strings.h"
 #include "encryption/keys/types.h"
 #include "functions/timestamp.h"
 #include "net/aws/session.h"
@@ -18,9 +21,14 @@ namespace {
 /// Reads `assume_role` or `assume_role_with_web_identity`.
 class RoleObject {
  public:
-  RoleObject(const Arguments& arguments, std::string_view name)
+  RoleObject(const Arguments& arguments, std::string_view name,
+             std::initializer_list<std::string_view> members)
       : arguments_(arguments), name_(name), object_(arguments.value(name, Type::dynamic())) {
     if (is_given() && !object_.type().is_keyed()) arguments.refuse(name, "must be an object");
+    for (std::size_t i = 0; object_.type().is_keyed() && i < object_.size(); ++i) {
+      if (std::ranges::count(members, object_.key(i)) != 0) continue;
+      arguments.refuse(name, "has the unknown member " + quote(object_.key(i)));
+    }
   }
 
   [[nodiscard]] bool is_given() const { return !object_.is_null(); }
@@ -104,10 +112,17 @@ net::aws::Options aws_options(const Arguments& arguments) {
       !sts.empty()) {
     options.endpoints["sts"] = std::move(sts);
   }
-  if (const RoleObject object(arguments, "assume_role"); object.is_given()) {
+  if (const RoleObject object(arguments, "assume_role",
+                              {"duration", "policy", "policy_arns", "role_arn", "session_name",
+                               "external_id", "tags", "transitive_tag_keys"});
+      object.is_given()) {
     options.assume_role = object.role();
+    if (options.assume_role->arn.empty()) arguments.refuse("assume_role", R"(needs a "role_arn")");
   }
-  if (const RoleObject object(arguments, "assume_role_with_web_identity"); object.is_given()) {
+  if (const RoleObject object(arguments, "assume_role_with_web_identity",
+                              {"duration", "policy", "policy_arns", "role_arn", "session_name",
+                               "web_identity_token", "web_identity_token_file"});
+      object.is_given()) {
     options.assume_role_with_web_identity = {object.role(), object.text("web_identity_token"),
                                              object.text("web_identity_token_file")};
   }
