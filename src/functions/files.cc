@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "base/file.h"
 #include "base/os/files.h"
+#include "base/paths.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "functions/digests.h"
@@ -63,16 +63,6 @@ Value run_fileexists(const Context& context, const Call& call) {
         status->type == os::FileType::directory ? "a directory" : "not a regular file"));
   }
   return Value::boolean(exists).marked(call[0].marks());
-}
-
-/// The way from one clean, absolute path to another.
-std::string relative_path(std::string_view from, std::string_view to) {
-  const std::vector<std::string_view> start = split(from == "/" ? "" : from, '/');
-  const std::vector<std::string_view> end = split(to, '/');
-  const auto [up, down] = std::mismatch(start.begin(), start.end(), end.begin(), end.end());
-  std::vector<std::string> steps(static_cast<std::size_t>(start.end() - up), "..");
-  steps.insert(steps.end(), down, end.end());
-  return steps.empty() ? "." : join(steps, "/");
 }
 
 Value run_fileset(const Context& context, const Call& call) {

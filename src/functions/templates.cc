@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "base/limits.h"
@@ -25,16 +25,14 @@ struct ParsedTemplate {
 using TemplatePtr = std::shared_ptr<const ParsedTemplate>;
 
 /// Parses each text once, since one template usually serves many instances. It goes by the text
-/// and not the path, because a file can change during an apply. Thread-safe.
+/// as well as the path, because a file can change during an apply. Thread-safe.
 class TemplateCache {
  public:
   TemplatePtr get(std::string_view name, std::string_view text) {
     {
       const std::lock_guard lock(mutex_);
-      const auto found = entries_.find(text);
-      if (found != entries_.end() && found->second->file.source->name() == name) {
-        return found->second;
-      }
+      const auto found = entries_.find({name, text});
+      if (found != entries_.end()) return found->second;
     }
     auto parsed = std::make_shared<ParsedTemplate>();
     parsed->file = hcl::parse_template(
@@ -47,16 +45,19 @@ class TemplateCache {
       entries_.clear();
       bytes_ = 0;
     }
-    entries_.emplace(parsed->file.source->text(), parsed);
+    const SourceFile& source = *parsed->file.source;
+    entries_.emplace(Key(source.name(), source.text()), parsed);
     return parsed;
   }
 
  private:
+  using Key = std::pair<std::string_view, std::string_view>;  // The entry's own name and text.
+
   static constexpr std::size_t most_bytes = std::size_t{16} << 20;
   static constexpr std::size_t entry_overhead = 4096;
 
   std::mutex mutex_;  // Guards the rest.
-  std::unordered_map<std::string_view, TemplatePtr> entries_;
+  std::map<Key, TemplatePtr> entries_;
   std::size_t bytes_ = 0;
 };
 

@@ -70,6 +70,7 @@ std::vector<Path> find_in_set_element(const Block& block, const Value& planned_s
     if (fewest && fewest->size() <= paths.size()) continue;
     if (broken_promises(block, planned, without_server_values(element, paths), true).empty()) {
       fewest = std::move(paths);
+      if (fewest->empty()) break;
     }
   }
   return fewest.value_or(std::vector<Path>());
