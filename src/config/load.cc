@@ -248,13 +248,8 @@ class TreeLoader {
   bool overflowed_ = false;
 };
 
-class Loader::Tree : public TreeLoader {
- public:
-  using TreeLoader::TreeLoader;
-};
-
 Loader::Loader(const Files& files, EarlyContext context, Diagnostics& diagnostics)
-    : tree_(std::make_unique<Tree>(files, ".", std::move(context), diagnostics)) {}
+    : tree_(std::make_unique<TreeLoader>(files, ".", std::move(context), diagnostics)) {}
 
 Loader::~Loader() = default;
 

@@ -36,6 +36,8 @@ using HostChooser = std::function<std::string(const std::set<address::Provider>&
 /// that mean something else. May be empty.
 using SourceChooser = std::function<InferredSources(const Config& root)>;
 
+class TreeLoader;
+
 /// Loads in two steps, because the root module names the backend, whose state the rest may need.
 class Loader {
  public:
@@ -58,8 +60,7 @@ class Loader {
                                                   const SourceChooser& choose_sources = {});
 
  private:
-  class Tree;
-  std::unique_ptr<Tree> tree_;
+  std::unique_ptr<TreeLoader> tree_;
 };
 
 /// Folders by `module_key`, as a saved plan holds them.

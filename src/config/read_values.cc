@@ -142,17 +142,15 @@ void read_locals(const hcl::Block& block, Reading& reading) {
 }
 
 void read_output(const hcl::Block& block, Reading& reading) {
-  const auto make_rules = [](bool needs_value) {
-    return hcl::BodyRules{{{"value", needs_value},
-                           {"description"},
-                           {"depends_on"},
-                           {"sensitive"},
-                           {"ephemeral"},
-                           {"deprecated"}},
-                          {{"precondition"}, {"postcondition"}}};
-  };
+  const hcl::BodyRules rules{{{"value", !reading.overriding},
+                              {"description"},
+                              {"depends_on"},
+                              {"sensitive"},
+                              {"ephemeral"},
+                              {"deprecated"}},
+                             {{"precondition"}, {"postcondition"}}};
   Diagnostics& diagnostics = reading.diagnostics;
-  const hcl::Content content = block.body->content(make_rules(!reading.overriding), diagnostics);
+  const hcl::Content content = block.body->content(rules, diagnostics);
   check_name(block.labels[0], block.label_ranges[0], "Invalid output name", diagnostics);
   Output spare;
   Output& output = declare(

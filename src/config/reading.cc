@@ -21,6 +21,14 @@ std::optional<Value> read_primitive(const hcl::Attribute* attribute, Type type,
   return require_primitive(value, type, hcl::range_of(*attribute->expression), diagnostics);
 }
 
+bool is_provider_name(std::string_view name) {
+  const auto is_allowed = [](unsigned char c) {
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c >= 0x80;
+  };
+  return !name.empty() && std::ranges::all_of(name, is_allowed) && !name.starts_with('-') &&
+         !name.ends_with('-') && name.find("--") == std::string_view::npos;
+}
+
 }  // namespace
 
 void report_duplicate(std::string_view summary, const Range& second, const Range& first,
@@ -68,14 +76,6 @@ void check_name(std::string_view name, const Range& range, std::string_view summ
       .at(range)
       .because(fmt::format("{} cannot be used as a name.", quote(name)))
       .fix("Start with a letter or underscore; then use letters, digits, underscores and dashes.");
-}
-
-bool is_provider_name(std::string_view name) {
-  const auto is_allowed = [](unsigned char c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c >= 0x80;
-  };
-  return !name.empty() && std::ranges::all_of(name, is_allowed) && !name.starts_with('-') &&
-         !name.ends_with('-') && name.find("--") == std::string_view::npos;
 }
 
 bool check_provider_name(std::string_view name, const Range& range, Diagnostics& diagnostics) {

@@ -88,7 +88,6 @@ void report_reserved_block(const hcl::Block& block, std::string_view parent,
                            Diagnostics& diagnostics);
 void check_name(std::string_view name, const Range& range, std::string_view summary,
                 Diagnostics& diagnostics);
-[[nodiscard]] bool is_provider_name(std::string_view name);
 bool check_provider_name(std::string_view name, const Range& range, Diagnostics& diagnostics);
 
 /// The value as a known, non-null value of a primitive type; nothing after adding an error.

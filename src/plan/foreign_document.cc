@@ -86,7 +86,7 @@ std::vector<address::Target> targets_of(const Repeated<std::string>& texts) {
 state::ProviderInstance provider_of(const ObjectEntry& entry) {
   try {
     return state::read_provider_instance(entry.provider());
-  } catch (...) {  // It throws more than one type, none of them a standard exception.
+  } catch (const Failure&) {
     throw Refusal::damaged(fmt::format("{} is no provider", quote(entry.provider())));
   }
 }
