@@ -75,7 +75,7 @@ class Installation {
   void link(const ShelvedPackage& package) {
     std::ignore = find_executable(package.directory, job_.provider);
     job_.hashes().insert(package.hash);
-    if (package.directory != target()) replace_with_link(target(), package.directory);
+    replace_with_link(target(), package.directory);
     note_use();
   }
 

@@ -79,6 +79,8 @@ std::string find_executable(const std::string& directory, const address::Provide
 }
 
 void replace_with_link(const std::string& link, const std::string& target) {
+  // `.terraform/providers` may itself be a link to the mirror, whose package would be removed.
+  if (os::real_path(link) == os::real_path(target)) return;
   create_directories(parent_path(link));
   const std::string temporary = fmt::format("{}.{}", link, to_hex(random_bytes(8)));
   if (!os::make_symbolic_link(target, temporary)) throw_io_error("link", link);

@@ -46,7 +46,8 @@ struct Package {
 [[nodiscard]] std::string find_executable(const std::string& directory,
                                           const address::Provider& provider);
 
-/// Makes `link` a symbolic link to `target`, in place of whatever was there.
+/// Makes `link` a symbolic link to `target`, in place of whatever was there, unless the two are
+/// the same folder already.
 void replace_with_link(const std::string& link, const std::string& target);
 
 }  // namespace loam::install

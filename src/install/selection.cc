@@ -77,6 +77,7 @@ std::optional<Artifact> Sources::find(const Version& version, std::string_view p
 }
 
 std::string describe_demands(const config::Requirement& requirement) {
+  if (requirement.demands.empty()) return "a release that is no prerelease";
   std::vector<std::string> parts;
   parts.reserve(requirement.demands.size());
   for (const auto& [constraint, range] : requirement.demands) {
@@ -108,8 +109,7 @@ Diagnostic& report_unavailable(const address::Provider& provider,
   }
   const std::string wanted = locked != nullptr
                                  ? fmt::format("the locked version {}", locked->text())
-                             : requirement.demands.empty() ? "a release that is no prerelease"
-                                                           : describe_demands(requirement);
+                                 : describe_demands(requirement);
   return diagnostics.error("no-matching-release"_code, "Failed to resolve provider packages")
       .because(fmt::format("The sources have {} {}, but what is needed is {}.", name,
                            describe_releases(offer), wanted))

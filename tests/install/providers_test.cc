@@ -205,5 +205,21 @@ TEST_F(Installing, AHashIsRememberedOnlyForFilesThatHaveSettled) {
   EXPECT_EQ(list_directory(notes).size(), 1U);
 }
 
+TEST_F(Installing, KeepsAPackageThatIsInPlaceByWayOfALink) {
+  offer("1.0.0");
+  replace_with_link(layout.providers(), folder.path("mirror"));
+  EXPECT_EQ(install(), Codes());
+  EXPECT_EQ(find(), Codes());
+  EXPECT_EQ(read_file(found[cloud].executable), "1.0.0");
+}
+
+TEST_F(Installing, SaysWhyALockedPrereleaseDoesNotFit) {
+  locks[cloud] = {*Version::parse("1.0.0-beta")};
+  Diagnostics diagnostics;
+  std::ignore = install_providers(request, diagnostics);
+  ASSERT_EQ(test::codes(diagnostics), Codes{"lock-conflicts"});
+  EXPECT_TRUE(diagnostics.begin()->detail.ends_with("asks for a release that is no prerelease."));
+}
+
 }  // namespace
 }  // namespace loam::install
