@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
+#include <utility>
 
 #include "base/file.h"
 #include "base/strings.h"
@@ -127,12 +129,10 @@ std::vector<address::Provider> expand_pattern(const std::string& written) {
           {std::string(terraform_registry), owner, type}};
 }
 
-std::vector<address::Provider> read_patterns(const Setting* list) {
+std::vector<address::Provider> read_patterns(const std::vector<std::string>& list) {
   std::vector<address::Provider> patterns;
-  if (list == nullptr) return patterns;
-  if (!list->text.empty()) throw Failure{fmt::format("{} must be a list", list->key)};
-  for (const Setting& item : list->members) {
-    std::ranges::move(expand_pattern(item.text), std::back_inserter(patterns));
+  for (const std::string& item : list) {
+    std::ranges::move(expand_pattern(item), std::back_inserter(patterns));
   }
   return patterns;
 }
@@ -151,13 +151,12 @@ Method read_method(const Setting& block) {
   if (form == std::end(forms)) {
     throw Failure{fmt::format("provider_installation has no method {}", quote(block.key))};
   }
-  const Setting* location = block.find(form->location);
-  if (!form->location.empty() && (location == nullptr || location->text.empty())) {
+  std::string location = block.text_of(form->location);
+  if (!form->location.empty() && location.empty()) {
     throw Failure{fmt::format("{} needs the argument {}", form->name, form->location)};
   }
-  return {form->kind, location == nullptr ? "" : location->text,
-          read_patterns(block.find("include")), read_patterns(block.find("exclude")),
-          read_count(block, "download_retry_count")};
+  return {form->kind, std::move(location), read_patterns(block.list_of("include")),
+          read_patterns(block.list_of("exclude")), read_count(block, "download_retry_count")};
 }
 
 void read_installation(const Setting& block, CliConfig& config) {
@@ -184,6 +183,27 @@ void read_cli_settings(const Setting& root, const Environment& environment, CliC
       config.plugin_cache_directory = expand_variables(setting.text, environment);
     } else if (setting.key == "plugin_cache_may_break_dependency_lock_file") {
       config.plugin_cache_may_break_lock_file |= setting.text == "true";
+    }
+  }
+}
+
+/// Other engines and other releases share the file, so a name that Loam does not know is no error.
+/// But a slip in one of these would quietly take providers from somewhere else.
+void warn_of_slips(const Setting& root, const std::string& path, Diagnostics& diagnostics) {
+  const auto check = [&](const Setting& block, const std::vector<std::string>& known) {
+    for (const Setting& member : block.members) {
+      const std::string meant = closest_name(member.key, known);
+      if (meant.empty() || meant == member.key) continue;
+      diagnostics.warning("cli-setting-misspelled"_code, "Unknown setting in CLI configuration")
+          .because(fmt::format("In {}, {} has no effect.", path, quote(member.key)))
+          .fix(did_you_mean(member.key, known));
+    }
+  };
+  check(root, {"provider_installation", "plugin_cache_dir", "credentials", "credentials_helper",
+               "oci_credentials", "oci_default_credentials", "registry_protocols"});
+  if (const Setting* installation = root.find("provider_installation")) {
+    for (const Setting& method : installation->members) {
+      check(method, {"include", "exclude", "download_retry_count"});
     }
   }
 }
@@ -221,6 +241,7 @@ CliConfig load_cli_config(const Environment& environment, const std::string& sta
       if (!root) throw Failure(root.error());
       read_cli_settings(*root, environment, config);
       for (const Setting& setting : root->members) read_host_setting(setting, path, config.hosts);
+      warn_of_slips(*root, path, diagnostics);
     } catch (const Failure& failure) {
       diagnostics.error("invalid-cli-config"_code, "Invalid CLI configuration")
           .because(fmt::format("In {}, {}.", path, failure.message))

@@ -21,20 +21,6 @@ std::optional<int> parse_setting_count(std::string_view text) {
   return count;
 }
 
-std::string member_text(const Setting& block, std::string_view name) {
-  const Setting* member = block.find(name);
-  return member == nullptr ? "" : member->text;
-}
-
-std::vector<std::string> member_list(const Setting& block, std::string_view name) {
-  std::vector<std::string> items;
-  const Setting* list = block.find(name);
-  if (list == nullptr) return items;
-  if (!list->text.empty()) throw Failure{fmt::format("{} must be a list", name)};
-  for (const Setting& item : list->members) items.push_back(item.text);
-  return items;
-}
-
 /// The blocks of a kind that takes one label, which becomes their key.
 const std::vector<Setting>& labelled_blocks(const Setting& setting) {
   const auto is_argument = [](const Setting& member) { return !member.text.empty(); };
@@ -75,10 +61,9 @@ std::string read_services(const Setting& block) {
 }
 
 void read_oci_credentials(const Setting& block, net::oci::CredentialSettings& settings) {
-  const net::oci::Credentials read{member_text(block, "username"), member_text(block, "password"),
-                                   member_text(block, "access_token"),
-                                   member_text(block, "refresh_token"),
-                                   member_text(block, "docker_credentials_helper")};
+  const net::oci::Credentials read{block.text_of("username"), block.text_of("password"),
+                                   block.text_of("access_token"), block.text_of("refresh_token"),
+                                   block.text_of("docker_credentials_helper")};
   const bool forms[] = {!read.username.empty(), !read.access_token.empty(), !read.helper.empty()};
   if (std::ranges::count(forms, true) != 1 || read.username.empty() != read.password.empty() ||
       read.access_token.empty() != read.refresh_token.empty()) {
@@ -94,10 +79,10 @@ void read_oci_credentials(const Setting& block, net::oci::CredentialSettings& se
 
 void read_oci_defaults(const Setting& block, const std::string& path,
                        net::oci::CredentialSettings& settings) {
-  settings.discover_ambient = member_text(block, "discover_ambient_credentials") != "false";
-  settings.default_helper = member_text(block, "docker_credentials_helper");
+  settings.discover_ambient = block.text_of("discover_ambient_credentials") != "false";
+  settings.default_helper = block.text_of("docker_credentials_helper");
   if (block.find("docker_style_config_files") == nullptr) return;
-  std::vector<std::string> files = member_list(block, "docker_style_config_files");
+  std::vector<std::string> files = block.list_of("docker_style_config_files");
   for (std::string& file : files) file = resolve_path(parent_path(path), file);
   settings.docker_style_files = std::move(files);
 }
@@ -106,7 +91,7 @@ void read_oci_defaults(const Setting& block, const std::string& path,
 
 std::optional<int> read_count(const Setting& block, std::string_view name) {
   if (block.find(name) == nullptr) return std::nullopt;
-  const auto count = parse_setting_count(member_text(block, name));
+  const auto count = parse_setting_count(block.text_of(name));
   if (!count) throw Failure{fmt::format("{} must be a whole number from 0 up", name)};
   return count;
 }
@@ -114,12 +99,12 @@ std::optional<int> read_count(const Setting& block, std::string_view name) {
 void read_host_setting(const Setting& setting, const std::string& path, HostSettings& settings) {
   if (setting.key == "credentials") {
     for (const Setting& block : labelled_blocks(setting)) {
-      settings.tokens[labelled_host(block)] = {member_text(block, "token"), path};
+      settings.tokens[labelled_host(block)] = {block.text_of("token"), path};
     }
   } else if (setting.key == "credentials_helper") {
     for (const Setting& block : labelled_blocks(setting)) {
       if (settings.helper) throw Failure{"there may be only one credentials_helper block"};
-      settings.helper = {block.key, member_list(block, "args")};
+      settings.helper = {block.key, block.list_of("args")};
     }
   } else if (setting.key == "host") {
     for (const Setting& block : labelled_blocks(setting)) {

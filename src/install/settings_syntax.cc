@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <iterator>
 #include <utility>
 
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 
 namespace loam::install {
 namespace {
@@ -34,6 +38,7 @@ class SettingsParser {
   Setting file() {
     Setting root;
     while (peek() != '\0') root.members.push_back(member(0));
+    if (at_ < text_.size()) fail("text in place of a zero byte");
     return root;
   }
 
@@ -55,6 +60,8 @@ class SettingsParser {
       if (rest.starts_with('#') || rest.starts_with("//")) {
         skip_past("\n");
       } else if (rest.starts_with("/*")) {
+        if (rest.find("*/", 2) == std::string_view::npos) fail("an end to its comment");
+        at_ += 2;
         skip_past("*/");
       } else if (std::string_view(" \t\r\n,").find(rest[0]) != std::string_view::npos) {
         ++at_;
@@ -81,15 +88,36 @@ class SettingsParser {
 
   std::string rest_of_string() {
     std::string text;
-    for (; at_ < text_.size() && text_[at_] != '\n'; ++at_) {
-      if (text_[at_] == '"') {
-        ++at_;
-        return text;
+    while (at_ < text_.size() && text_[at_] != '\n') {
+      const char next = text_[at_++];
+      if (next == '"') return text;
+      if (next == '\\') {
+        take_escape(text);
+      } else {
+        text += next;
       }
-      if (text_[at_] == '\\' && at_ + 1 < text_.size()) ++at_;
-      text += text_[at_];
     }
     fail("a closing quote");
+  }
+
+  /// From after the backslash.
+  void take_escape(std::string& text) {
+    constexpr std::string_view letters = "\"\\nrt";
+    constexpr std::string_view meanings = "\"\\\n\r\t";
+    const char letter = at_ < text_.size() ? text_[at_++] : '\0';
+    if (const std::size_t simple = letters.find(letter); simple != std::string_view::npos) {
+      text += meanings[simple];
+      return;
+    }
+    const std::string_view digits = text_.substr(at_, letter == 'u' ? 4 : 8);
+    std::uint32_t code_point = 0;
+    if ((letter != 'u' && letter != 'U') || digits.empty() ||
+        std::from_chars(digits.begin(), digits.end(), code_point, 16).ptr != digits.end() ||
+        code_point > 0x10FFFF) {
+      fail(R"(\\ for a backslash, or one of \", \n, \r, \t, \uXXXX and \UXXXXXXXX)");
+    }
+    append_code_point(text, code_point);
+    at_ += digits.size();
   }
 
   Setting member(std::size_t depth) {
@@ -127,6 +155,20 @@ class SettingsParser {
 const Setting* Setting::find(std::string_view name) const {
   const auto found = std::ranges::find(members, name, &Setting::key);
   return found == members.end() ? nullptr : &*found;
+}
+
+std::string Setting::text_of(std::string_view name) const {
+  const Setting* member = find(name);
+  return member == nullptr ? "" : member->text;
+}
+
+std::vector<std::string> Setting::list_of(std::string_view name) const {
+  std::vector<std::string> items;
+  const Setting* list = find(name);
+  if (list == nullptr) return items;
+  if (!list->text.empty()) throw Failure{fmt::format("{} must be a list", name)};
+  for (const Setting& item : list->members) items.push_back(item.text);
+  return items;
 }
 
 Expected<Setting> parse_settings(std::string_view text) {

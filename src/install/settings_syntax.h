@@ -17,6 +17,9 @@ struct Setting {
   std::vector<Setting> members;
 
   [[nodiscard]] const Setting* find(std::string_view name) const;
+  /// Of a member, and empty if there is none. `list_of` throws `Failure` for what is no list.
+  [[nodiscard]] std::string text_of(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> list_of(std::string_view name) const;
 };
 
 /// A failure names the line, but never quotes the text, which may hold tokens.

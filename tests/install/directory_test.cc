@@ -86,6 +86,10 @@ TEST_F(Directory, ImpliesMirrorsWhereNoneAreConfigured) {
 TEST_F(Directory, RefusesABadCliConfigurationWithoutShowingIt) {
   const std::string texts[] = {"token = \"hunter2",
                                "a { token = hunter2",
+                               R"(token = "hunter2\q")",
+                               R"(token = "hunter2\u12")",
+                               "/* provider_installation {}",
+                               std::string(1, '\0') + "provider_installation {}",
                                "a = " + std::string(5000, '['),
                                "provider_installation { pigeon {} }",
                                "provider_installation { filesystem_mirror {} }",
@@ -96,6 +100,23 @@ TEST_F(Directory, RefusesABadCliConfigurationWithoutShowingIt) {
     read_settings(text);
     ASSERT_EQ(codes(diagnostics), Codes{"invalid-cli-config"}) << text;
     EXPECT_EQ(diagnostics.begin()->detail.find("hunter2"), std::string::npos);
+  }
+}
+
+TEST_F(Directory, ReadsEscapesInTheCliConfiguration) {
+  EXPECT_EQ(
+      read_settings(R"(plugin_cache_dir = "/a\u0026\\\"\t\U0001F331")").plugin_cache_directory,
+      "/a&\\\"\t\U0001F331");
+}
+
+TEST_F(Directory, WarnsOfSlipsInTheCliConfiguration) {
+  read_settings("disable_checkpoint = true\nprovider_installation { direct { novelty = 1 } }");
+  EXPECT_TRUE(diagnostics.empty());
+  for (const char* text :
+       {"provider_instalation {}", R"(provider_installation { direct { excludes = ["a/b"] } })"}) {
+    diagnostics = {};
+    read_settings(text);
+    EXPECT_EQ(codes(diagnostics), Codes{"cli-setting-misspelled"}) << text;
   }
 }
 

@@ -66,7 +66,8 @@ class OciMirrorSource final : public Source {
  public:
   explicit OciMirrorSource(const SourceSite& site)
       : address_(expand_repository(site.method, site.provider)),
-        repository_(site.hosts.download_client(), site.hosts.settings().oci,
+        repository_(site.hosts.download_client(site.method.download_retries),
+                    site.hosts.settings().oci,
                     net::canonical_host(address_.substr(0, address_.find('/'))),
                     address_.substr(address_.find('/') + 1)) {}
 
