@@ -77,7 +77,8 @@ class GitFetch {
     git_.run(layout_.directory, {"init", "--quiet", "--", clone});
     git_.run(clone, {"remote", "add", "--", "origin", source_.url});
     const RemoteRef ref = resolve(clone);
-    const bool is_moving = !ref.name.starts_with("refs/tags/") && !is_hexadecimal(source_.ref);
+    const bool is_moving = ref.name.starts_with("refs/heads/") ||
+                           (!ref.name.starts_with("refs/tags/") && !is_hexadecimal(source_.ref));
     if (const auto known = origin_.find(ref.commit)) {
       return {.folder = known->package, .is_moving = is_moving};
     }
