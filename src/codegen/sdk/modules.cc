@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "address/reference.h"
 #include "base/file.h"
 #include "base/strings.h"
@@ -66,9 +68,11 @@ Diagnostic& report_sdk_module(const ModuleSource& module, const SdkSettings& sdk
                            quote(config::shown_module_source(module.source)), fault));
 }
 
-/// Empty after adding an error.
+/// Empty after adding an error. A remote module's lasts only as long as `fetcher`, which is made
+/// for the first of them.
 std::string module_folder(project::Project& project, const ModuleSource& module,
-                          const SdkSettings& sdk, Diagnostics& diagnostics) {
+                          const SdkSettings& sdk, std::optional<install::modules::Fetcher>& fetcher,
+                          Diagnostics& diagnostics) {
   using config::SourceKind;
   const SourceKind kind = config::module_source_kind(module.source);
   if (kind == SourceKind::invalid || kind == SourceKind::absolute) {
@@ -84,10 +88,12 @@ std::string module_folder(project::Project& project, const ModuleSource& module,
   if (kind == SourceKind::local) return resolve_path(project.module_directory(), module.source);
   const install::Hosts* hosts = project.hosts(diagnostics);
   if (hosts == nullptr) return {};
+  if (!fetcher) {
+    fetcher.emplace(*hosts, project.layout(), project.cli_config(diagnostics)->cache_directory,
+                    false);
+  }
   try {
-    const install::modules::Fetcher fetcher(
-        *hosts, project.layout(), project.cli_config(diagnostics)->cache_directory, false);
-    const install::modules::Fetched fetched = fetcher.fetch(
+    const install::modules::Fetched fetched = fetcher->fetch(
         config::normal_module_source(module.source, address::default_registry), module.version);
     return resolve_path(fetched.package.folder, fetched.subfolder);
   } catch (const std::runtime_error& failure) {
@@ -101,8 +107,9 @@ std::string module_folder(project::Project& project, const ModuleSource& module,
 std::vector<Unit> module_units(project::Project& project, LockedProviders& providers,
                                const SdkSettings& sdk, Diagnostics& diagnostics) {
   std::vector<Unit> units;
+  std::optional<install::modules::Fetcher> fetcher;
   for (const ModuleSource& source : sdk.modules) {
-    const std::string folder = module_folder(project, source, sdk, diagnostics);
+    const std::string folder = module_folder(project, source, sdk, fetcher, diagnostics);
     if (folder.empty()) continue;
     const config::DiskFiles files(folder);
     Diagnostics problems;

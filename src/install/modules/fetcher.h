@@ -10,7 +10,8 @@
 
 namespace loam::install::modules {
 
-/// A module that is on this machine. Its package is not to be written to.
+/// A module that is on this machine. Its package is not to be written to, and may go with the
+/// fetcher.
 struct Fetched {
   Package package;
   std::string subfolder;  // Where in the package the module is; "." for its top.
