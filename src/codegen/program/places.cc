@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 
 #include "base/file.h"
 #include "codegen/codegen.h"
@@ -12,14 +13,33 @@ std::string_view pair_name(const hcl::Pair& pair) { return pair.key->constant.as
 
 /// The member around `offset`; else the first, for an offset on a label or bracket above a block.
 const hcl::Expression* step_towards(const hcl::Expression& node, std::uint32_t offset) {
-  std::vector<hcl::Pair> members;
-  if (node.kind == hcl::NodeKind::object) members = node.as<hcl::ObjectNode>().items;
-  if (node.kind == hcl::NodeKind::tuple) {
-    for (const auto* item : node.as<hcl::ListNode>().items) members.push_back({item, item});
+  const auto is_before = [&](const hcl::Expression* value) { return value->range.end <= offset; };
+  if (node.kind == hcl::NodeKind::object) {
+    const auto& members = node.as<hcl::ObjectNode>().items;
+    const auto found = std::ranges::partition_point(members, is_before, &hcl::Pair::value);
+    return found == members.end() ? nullptr : found->value;
   }
-  const auto found = std::ranges::find_if(
-      members, [&](const hcl::Pair& member) { return offset < member.value->range.end; });
-  return found == members.end() ? nullptr : found->value;
+  if (node.kind != hcl::NodeKind::tuple) return nullptr;
+  const auto& items = node.as<hcl::ListNode>().items;
+  const auto found = std::ranges::partition_point(items, is_before);
+  return found == items.end() ? nullptr : *found;
+}
+
+/// Each block of a file may have a problem, so the last file's tree is kept for the next call.
+const hcl::Expression* emitted_tree(const SourceFile& file) {
+  struct Parsed {
+    SourcePtr source;
+    hcl::Arena arena;
+    const hcl::Expression* root = nullptr;
+  };
+  thread_local std::unique_ptr<Parsed> last;
+  if (!last || last->source.get() != &file) {
+    last = std::make_unique<Parsed>();
+    last->source = file.shared_from_this();
+    Diagnostics ignored;
+    last->root = hcl::parse_json_value(file, last->arena, ignored);
+  }
+  return last->root;
 }
 
 /// The block's argument around `offset`, or an empty string.
@@ -61,9 +81,7 @@ void reword_places(const std::string& directory, const SourceFile& emitted, std:
 
 std::optional<ProgramPlace> program_place(const std::string& directory, const Range& emitted) {
   if (!is_emitted_source(emitted.file)) return std::nullopt;
-  hcl::Arena arena;
-  Diagnostics ignored;
-  const hcl::Expression* node = hcl::parse_json_value(*emitted.file, arena, ignored);
+  const hcl::Expression* node = emitted_tree(*emitted.file);
   while (node != nullptr && (node = step_towards(*node, emitted.begin)) != nullptr) {
     if (node->kind != hcl::NodeKind::object) continue;
     const std::vector<hcl::Pair>& members = node->as<hcl::ObjectNode>().items;
