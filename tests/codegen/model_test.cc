@@ -35,10 +35,16 @@ TEST(Names, GiveEachTypeItsOwnFileInEachLanguage) {
     provider.units.push_back(unit_of(type));
   }
   provider.units.push_back(provider_unit("acme", *schema::make_block({})));
-  EXPECT_EQ(unit_paths(provider, words_of("import")),
-            (std::vector<std::string>{"acme", "a_b", "ab", "acme_data", "acme_import",
-                                      "acme_provider", "other_a_b", "provider"}));
-  const Files go = go::write({.providers = {provider}, .functions = functions_unit("", {})});
+  const Package package{.providers = {provider}, .functions = functions_unit("", {})};
+  std::vector<std::string> paths;
+  for (const UnitFile& file : unit_files(package, {snake_case, {}}, words_of("import"), "")) {
+    paths.push_back(file.path);
+  }
+  EXPECT_EQ(paths,
+            (std::vector<std::string>{"fn", "acme/acme", "acme/a_b", "acme/ab", "acme/acme_data",
+                                      "acme/acme_import", "acme/acme_provider", "acme/other_a_b",
+                                      "acme/provider"}));
+  const Files go = go::write(package);
   EXPECT_TRUE(go.contains("acme/acmeab/acmeab.go"));
   EXPECT_TRUE(go.contains("acme/acmeab_/acmeab_.go"));
   EXPECT_EQ(provider.units[1].provider, "");

@@ -206,11 +206,9 @@ void add_runtime(Files& files) {
 /// Each unit is a package, since that is the least that Go compiles. Its name is the whole type's,
 /// `awsvpc`, so that it clashes neither with another provider's nor with a variable `vpc`.
 Files write(const Package& package) {
-  std::vector<const Unit*> units;
-  std::vector<std::string> paths;
+  std::vector<UnitFile> units;
   const auto add = [&](const Unit& unit, const std::string& folder, const std::string& name) {
-    units.push_back(&unit);
-    paths.push_back(fmt::format("{0}{1}/{1}.go", folder, name));
+    units.push_back({&unit, fmt::format("{0}{1}/{1}.go", folder, name)});
   };
   add(package.functions, "", "fn");
   const Names folders(package.providers, package_rule());
@@ -231,8 +229,8 @@ Files write(const Package& package) {
         fmt::format("// {}\n\nmodule {}\n\ngo 1.22\n", generated_notice, package.import_path);
   }
   add_runtime(files);
-  add_files(files, paths, [&](std::size_t i) {
-    return Writer(*units[i]).write(file_name(parent_path(paths[i])), package.import_path);
+  add_files(files, units, [&](const UnitFile& file) {
+    return Writer(*file.unit).write(file_name(parent_path(file.path)), package.import_path);
   });
   return files;
 }

@@ -10,6 +10,30 @@ namespace {
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool is_word_character(char c) { return is_ascii_letter(c) || (c >= '0' && c <= '9'); }
 
+/// Within the provider's folder, in the order of its units.
+std::vector<std::string> unit_paths(const ProviderPackage& provider, const Words& keywords) {
+  Words taken = words_of("provider functions data ephemeral");
+  std::vector<std::string> paths;
+  for (const Unit& unit : provider.units) {
+    if (unit.kind == UnitKind::provider || unit.kind == UnitKind::functions) {
+      paths.emplace_back(unit.kind == UnitKind::provider ? "provider" : "functions");
+      continue;
+    }
+    const std::string folder =
+        unit.kind == UnitKind::resource ? "" : std::string(unit.block_type()) + "/";
+    const auto claim = [&](const std::string& stem) {
+      return !keywords.contains(stem) && taken.insert(folder + stem).second;
+    };
+    // The first word is the provider's, which the folder says already.
+    std::string stem = ascii_lower(snake_case(unit.name.substr(unit.name.find('_') + 1)));
+    if (!claim(stem)) {
+      for (stem = ascii_lower(snake_case(unit.name)); !claim(stem);) stem += '_';
+    }
+    paths.push_back(folder + stem);
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::string snake_case(std::string_view name) {
@@ -64,27 +88,22 @@ Names::Names(const std::vector<std::string_view>& names, const NameRule& rule) {
   }
 }
 
-std::vector<std::string> unit_paths(const ProviderPackage& provider, const Words& keywords) {
-  Words taken = words_of("provider functions data ephemeral");
-  std::vector<std::string> paths;
-  for (const Unit& unit : provider.units) {
-    if (unit.kind == UnitKind::provider || unit.kind == UnitKind::functions) {
-      paths.emplace_back(unit.kind == UnitKind::provider ? "provider" : "functions");
-      continue;
+std::vector<UnitFile> unit_files(const Package& package, const NameRule& rule,
+                                 const Words& keywords, std::string_view ending) {
+  std::vector<UnitFile> files{{&package.functions, "fn"}};
+  const Names folders(package.providers, rule);
+  for (const ProviderPackage& provider : package.providers) {
+    const std::vector<std::string> paths = unit_paths(provider, keywords);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      files.push_back({&provider.units[i], folders[provider.name] + "/" + paths[i]});
     }
-    const std::string folder =
-        unit.kind == UnitKind::resource ? "" : std::string(unit.block_type()) + "/";
-    const auto claim = [&](const std::string& stem) {
-      return !keywords.contains(stem) && taken.insert(folder + stem).second;
-    };
-    // The first word is the provider's, which the folder says already.
-    std::string stem = ascii_lower(snake_case(unit.name.substr(unit.name.find('_') + 1)));
-    if (!claim(stem)) {
-      for (stem = ascii_lower(snake_case(unit.name)); !claim(stem);) stem += '_';
-    }
-    paths.push_back(folder + stem);
   }
-  return paths;
+  const Names modules(package.modules, rule);
+  for (const Unit& module : package.modules) {
+    files.push_back({&module, "modules/" + modules[module.name]});
+  }
+  for (UnitFile& file : files) file.path += ending;
+  return files;
 }
 
 }  // namespace loam::codegen

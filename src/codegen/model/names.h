@@ -50,9 +50,15 @@ class Names {
   std::map<std::string, std::string, std::less<>> identifiers_;
 };
 
-/// For languages with a file for each unit: `vpc`, `data/ami`, `provider`, in the order of
-/// `provider.units`, without an ending.
-[[nodiscard]] std::vector<std::string> unit_paths(const ProviderPackage& provider,
-                                                  const Words& keywords);
+struct UnitFile {
+  const Unit* unit = nullptr;
+  std::string path;
+};
+
+/// For languages with a file for each unit: `fn`, `aws/vpc`, `aws/data/ami`, `aws/provider` and
+/// `modules/network`, each with `ending`. `rule` names providers and modules, and no type's file is
+/// named by one of `keywords`.
+[[nodiscard]] std::vector<UnitFile> unit_files(const Package& package, const NameRule& rule,
+                                               const Words& keywords, std::string_view ending);
 
 }  // namespace loam::codegen

@@ -42,11 +42,11 @@ std::string literal(std::string_view text) {
   return out;
 }
 
-void add_files(Files& files, const std::vector<std::string>& paths,
-               const std::function<std::string(std::size_t)>& write) {
-  std::vector<std::string> texts(paths.size());
-  parallel_for(paths.size(), [&](std::size_t i) { texts[i] = write(i); });
-  for (std::size_t i = 0; i < paths.size(); ++i) files[paths[i]] = std::move(texts[i]);
+void add_files(Files& files, const std::vector<UnitFile>& units,
+               const std::function<std::string(const UnitFile&)>& write) {
+  std::vector<std::string> texts(units.size());
+  parallel_for(units.size(), [&](std::size_t i) { texts[i] = write(units[i]); });
+  for (std::size_t i = 0; i < units.size(); ++i) files[units[i].path] = std::move(texts[i]);
 }
 
 }  // namespace loam::codegen

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "codegen/language.h"
+#include "codegen/model/names.h"
 
 // What the writers of all languages need.
 namespace loam::codegen {
@@ -17,8 +18,8 @@ namespace loam::codegen {
 /// A string literal that Python, TypeScript and Go all read alike.
 [[nodiscard]] std::string literal(std::string_view text);
 
-/// Adds `write(i)` as `paths[i]`, working on all cores.
-void add_files(Files& files, const std::vector<std::string>& paths,
-               const std::function<std::string(std::size_t)>& write);
+/// Adds what `write` gives for each unit, working on all cores.
+void add_files(Files& files, const std::vector<UnitFile>& units,
+               const std::function<std::string(const UnitFile&)>& write);
 
 }  // namespace loam::codegen

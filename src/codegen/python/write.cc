@@ -234,29 +234,15 @@ void add_runtime(Files& files) {
 }  // namespace
 
 Files write(const Package& package) {
-  std::vector<const Unit*> units{&package.functions};
-  std::vector<std::string> paths{"fn.py"};
-  const NameRule rule = rule_with("loam fn modules");
-  const Names folders(package.providers, rule);
-  for (const ProviderPackage& provider : package.providers) {
-    for (const Unit& unit : provider.units) units.push_back(&unit);
-    for (const std::string& path : unit_paths(provider, words_of(keywords))) {
-      paths.push_back(fmt::format("{}/{}.py", folders[provider.name], path));
-    }
-  }
-  const Names modules(package.modules, rule);
-  for (const Unit& module : package.modules) {
-    units.push_back(&module);
-    paths.push_back(fmt::format("modules/{}.py", modules[module.name]));
-  }
-
+  const std::vector<UnitFile> units =
+      unit_files(package, rule_with("loam fn modules"), words_of(keywords), ".py");
   Files files{{"py.typed", ""}};
   add_runtime(files);
   // These import nothing, so that a program and its type checker read only the types in use.
-  for (const std::string& path : paths) {
+  for (const auto& [unit, path] : units) {
     files.try_emplace(path.substr(0, path.rfind('/') + 1) + "__init__.py", header(""));
   }
-  add_files(files, paths, [&](std::size_t i) { return Writer(*units[i]).write(paths[i]); });
+  add_files(files, units, [](const UnitFile& file) { return Writer(*file.unit).write(file.path); });
   return files;
 }
 

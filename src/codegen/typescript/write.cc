@@ -241,25 +241,11 @@ void add_runtime(Files& files) {
 }  // namespace
 
 Files write(const Package& package) {
-  std::vector<const Unit*> units{&package.functions};
-  std::vector<std::string> paths{"fn.ts"};
   const NameRule rule{snake_case, words_of("loam fn modules node_modules")};
-  const Names folders(package.providers, rule);
-  for (const ProviderPackage& provider : package.providers) {
-    for (const Unit& unit : provider.units) units.push_back(&unit);
-    for (const std::string& path : unit_paths(provider, {})) {
-      paths.push_back(fmt::format("{}/{}.ts", folders[provider.name], path));
-    }
-  }
-  const Names modules(package.modules, rule);
-  for (const Unit& module : package.modules) {
-    units.push_back(&module);
-    paths.push_back(fmt::format("modules/{}.ts", modules[module.name]));
-  }
-
   Files files;
   add_runtime(files);
-  add_files(files, paths, [&](std::size_t i) { return Writer(*units[i]).write(paths[i]); });
+  add_files(files, unit_files(package, rule, {}, ".ts"),
+            [](const UnitFile& file) { return Writer(*file.unit).write(file.path); });
   return files;
 }
 

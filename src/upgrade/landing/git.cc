@@ -6,10 +6,10 @@
 #include <set>
 #include <system_error>
 
-#include "base/file.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "hcl/rewrite/document.h"
+#include "stack/paths.h"
 
 namespace loam::upgrade {
 namespace {
@@ -25,13 +25,11 @@ bool is_left_behind(std::string_view path) {
 
 }  // namespace
 
-std::optional<WorkTree> WorkTree::around(std::string folder, const Environment& environment) {
-  for (; file_kind(resolve_path(folder, ".git")) == FileKind::missing;
-       folder = parent_path(folder)) {
-    if (folder == "/") return std::nullopt;
-  }
+std::optional<WorkTree> WorkTree::around(const std::string& folder,
+                                         const Environment& environment) {
   WorkTree tree;
-  tree.root_ = std::move(folder);
+  tree.root_ = stack::repository_root(folder);
+  if (tree.root_.empty()) return std::nullopt;
   tree.environment_ = environment;
   tree.environment_.variables["GIT_OPTIONAL_LOCKS"] = "0";  // Or a status rewrites the index.
   return tree;

@@ -14,7 +14,7 @@ namespace loam::upgrade {
 class WorkTree {
  public:
   /// Nothing if there is none. Runs no program.
-  [[nodiscard]] static std::optional<WorkTree> around(std::string folder,
+  [[nodiscard]] static std::optional<WorkTree> around(const std::string& folder,
                                                       const Environment& environment);
 
   [[nodiscard]] const std::string& root() const { return root_; }
