@@ -55,6 +55,15 @@ TEST_F(GitModules, SelectsEachKindOfRevision) {
   EXPECT_FALSE(folder.exists("root/.terraform/modules/a/.git"));
 }
 
+TEST_F(GitModules, ABranchMovesEvenIfItsNameCouldBeACommit) {
+  shell("git -C repo.git branch 2024");
+  create_directories(layout.directory);
+  const Hosts hosts(settings, environment);
+  const Fetcher fetcher(hosts, layout, settings.cache_directory, false);
+  EXPECT_TRUE(fetcher.fetch(url + "?ref=2024").package.is_moving);
+  EXPECT_FALSE(fetcher.fetch(url + "?ref=" + first.substr(0, 8)).package.is_moving);
+}
+
 TEST_F(GitModules, FetchesEachCommitOnce) {
   folder.write("root/main.tf", block("a", url + "?ref=v1") + block("b", url + "//sub?ref=v1"));
   ASSERT_EQ(get(), Codes());
