@@ -108,6 +108,21 @@ TEST(Emitting, RefusesWhatCannotBeWritten) {
   }
 }
 
+TEST(Emitting, RefusesTheIndexOfAnotherRepetition) {
+  const auto repeated_as = [](int number) {
+    Diagnostics diagnostics;
+    emitted(
+        R"({"block": "module", "labels": ["a"], "arguments": {"repetition": 7, "x": {"object": )"
+        R"({"repetition": 7, "y": [{"text": [{"name": ["each", "key"], "repetition": 1}]}]}}}})"
+        "\n" +
+            fmt::format(R"({{"repeat": {{"name": ["module", "a"]}}, "repetition": {}}})", number),
+        diagnostics);
+    return test::codes(diagnostics);
+  };
+  EXPECT_EQ(repeated_as(1), test::Codes{});
+  EXPECT_EQ(repeated_as(2), test::Codes{"invalid-declaration"});
+}
+
 TEST(Running, ReadsARecordOfVersion1) {
   const test::TemporaryDirectory folder;
   for (const std::string name : {"loam.hcl", "record.jsonl"}) {

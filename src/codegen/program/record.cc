@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace loam::codegen {
@@ -19,6 +21,15 @@ SourceLine declaring_line(const Json& frames, ProgramSources& sources) {
   return sources.choose(stack);
 }
 
+/// Whether a value holds the index, key or item of any `count` or `for_each` but this one.
+bool uses_other_repetition(const Json& value, std::string_view own) {
+  const bool is_node = value.kind() == JsonKind::object && !value.children().empty();
+  if (const Json* number = is_node ? value.find("repetition") : nullptr)
+    return number->text() != own;
+  return std::ranges::any_of((is_node ? value.children().front() : value).children(),
+                             [&](const Json& part) { return uses_other_repetition(part, own); });
+}
+
 class RecordReader {
  public:
   RecordReader(Record& record, Diagnostics& diagnostics)
@@ -26,7 +37,7 @@ class RecordReader {
 
   void read(const Json& entry) {
     const SourceLine line = declaring_line(entry["at"], *record_.sources);
-    if (const Json* target = entry.find("repeat")) return repeat(*target, entry["meta"], line);
+    if (const Json* target = entry.find("repeat")) return repeat(*target, entry, line);
     Declaration declaration{
         .type = std::string(entry["block"].text()), .arguments = &entry["arguments"], .line = line};
     for (const Json& label : entry["labels"].children())
@@ -42,7 +53,7 @@ class RecordReader {
 
  private:
   /// `count` and `for_each` come after their block, which is declared in their callback.
-  void repeat(const Json& target, const Json& meta, const SourceLine& line) {
+  void repeat(const Json& target, const Json& entry, const SourceLine& line) {
     std::vector<std::string> words;
     for (const Json& word : target["name"].children()) words.emplace_back(word.text());
     const auto found = by_address_.find(join(words, "."));
@@ -51,12 +62,26 @@ class RecordReader {
           .fix("Declare one in the callback, and return it.");
       return;
     }
-    auto& known = record_.declarations[found->second].meta;
+    Declaration& declaration = record_.declarations[found->second];
+    auto& known = declaration.meta;
+    // In the language it would be the block's own `count.index` or `each`, which is another value.
+    const auto is_foreign = [&](const Json& value) {
+      return uses_other_repetition(value, entry["repetition"].text());
+    };
     if (known.contains("count") || known.contains("for_each")) {
       record_.refuse(line, found->first + " is repeated twice.", diagnostics_)
           .fix("Repeat it once, over all the combinations.");
+    } else if (std::ranges::any_of(declaration.arguments->children(), is_foreign) ||
+               std::ranges::any_of(known,
+                                   [&](const auto& meta) { return is_foreign(*meta.second); })) {
+      record_
+          .refuse(
+              declaration.line,
+              found->first + " uses the index, key or value of another block's count or for_each.",
+              diagnostics_)
+          .fix("Repeat it once, over all the combinations.");
     }
-    for (const Json& member : meta.children()) known[member.key()] = &member;
+    for (const Json& member : entry["meta"].children()) known[member.key()] = &member;
   }
 
   Record& record_;

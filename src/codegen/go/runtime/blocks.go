@@ -132,26 +132,43 @@ func DeclareModule[R Ref](source, version, name string, args any, options []Modu
 	return operation[R]("name", "module", name)
 }
 
-func repeat[C Ref](declared Value, argument string, over any) C {
-	record(entry{"repeat": encode(declared)}, entry{argument: Cast[Untyped](over)})
+// repetition numbers a call of Count or ForEach, which tells whose index or key a block uses.
+type repetition int
+
+var lastRepetition repetition
+
+func newRepetition() repetition {
+	lastRepetition++
+	return lastRepetition
+}
+
+func nameIn[T Ref](r repetition, words ...string) T {
+	return wrap[T](entry{"name": words, "repetition": r})
+}
+
+func repeat[C Ref](r repetition, declared Value, argument string, over any) C {
+	record(entry{"repeat": encode(declared), "repetition": r}, entry{argument: Cast[Untyped](over)})
 	return Cast[C](declared)
 }
 
 // Count repeats the one block that declare makes and returns.
 func Count[D Ref](times Number, declare func(index Number) D) List[D] {
-	return repeat[List[D]](declare(operation[Number]("name", "count", "index")), "count", times)
+	r := newRepetition()
+	return repeat[List[D]](r, declare(nameIn[Number](r, "count", "index")), "count", times)
 }
 
 // ForEach repeats the one block that declare makes and returns, for each key and value.
 func ForEach[T, D Ref](items Map[T], declare func(key String, value T) D) Map[D] {
-	key, value := operation[String]("name", "each", "key"), operation[T]("name", "each", "value")
-	return repeat[Map[D]](declare(key, value), "for_each", items)
+	r := newRepetition()
+	key, value := nameIn[String](r, "each", "key"), nameIn[T](r, "each", "value")
+	return repeat[Map[D]](r, declare(key, value), "for_each", items)
 }
 
 // ForEachKey repeats the one block that declare makes and returns, for each string.
 func ForEachKey[D Ref](keys Seq[String], declare func(key String) D) Map[D] {
-	key := operation[String]("name", "each", "key")
-	return repeat[Map[D]](declare(key), "for_each", Call[Untyped]("toset", keys))
+	r := newRepetition()
+	key := nameIn[String](r, "each", "key")
+	return repeat[Map[D]](r, declare(key), "for_each", Call[Untyped]("toset", keys))
 }
 
 // Variable declares an input variable, such as Variable[List[String]]("zones").

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import sys
@@ -178,15 +179,27 @@ class Module(Ref):
 D = TypeVar("D", bound="Resource | Module")
 
 
-def _repeat(collection: Any, declared: Ref, **meta: object) -> Any:
-    _record(repeat=encode(declared), meta=encode_arguments(meta))
-    return wrap(holding(collection, type_of(declared)), encode(declared))
+class _Repetition:
+    """One call of `count` or `for_each`. Its number tells whose index or key a block uses."""
+
+    _numbers = itertools.count(1)
+
+    def __init__(self) -> None:
+        self._number = next(self._numbers)
+
+    def name(self, kind: type[R], *words: str) -> R:
+        return wrap(kind, {"name": words, "repetition": self._number})
+
+    def repeat(self, collection: Any, declared: Ref, **meta: object) -> Any:
+        _record(repeat=encode(declared), repetition=self._number, meta=encode_arguments(meta))
+        return wrap(holding(collection, type_of(declared)), encode(declared))
 
 
 def count(number: NumberLike, declare: Callable[[Number], D]) -> List[D]:
     """Repeats the one block that `declare` makes and returns. It gets the index."""
-    declared = declare(make(Number, "name", "count", "index"))
-    instances: List[D] = _repeat(List, declared, count=number)
+    repetition = _Repetition()
+    declared = declare(repetition.name(Number, "count", "index"))
+    instances: List[D] = repetition.repeat(List, declared, count=number)
     return instances
 
 
@@ -208,8 +221,9 @@ def for_each(items: object, declare: Callable[[String, Any], D]) -> Any:
         value = element_type(items)
     else:
         value, items = String, make(Untyped, "call", "toset", items)
-    declared = declare(make(String, "name", "each", "key"), make(value, "name", "each", "value"))
-    return _repeat(Map, declared, for_each=items)
+    repetition = _Repetition()
+    pair = repetition.name(String, "each", "key"), repetition.name(value, "each", "value")
+    return repetition.repeat(Map, declare(*pair), for_each=items)
 
 
 def _constraint(kind: Any) -> str:

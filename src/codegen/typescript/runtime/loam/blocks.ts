@@ -142,10 +142,21 @@ export function declareModule<R>(
   return make(outputs, "name", "module", name);
 }
 
-function repeat(collection: (element: Type) => Type, declared: Ref, meta: object): Untyped {
-  const node = encode(declared);
-  record({ repeat: node }, meta);
-  return collection(typeOf(declared)).wrap(() => node);
+let repetitions = 0;
+
+/** One call of `count` or `forEach`. Its number tells whose index or key a block uses. */
+class Repetition {
+  private readonly repetition = ++repetitions;
+
+  name<R>(type: Type<R>, ...name: string[]): R {
+    return type.wrap(() => ({ name, repetition: this.repetition }));
+  }
+
+  repeat(collection: (element: Type) => Type, declared: Ref, meta: object): Untyped {
+    const node = encode(declared);
+    record({ repeat: node, repetition: this.repetition }, meta);
+    return collection(typeOf(declared)).wrap(() => node);
+  }
 }
 
 /** Repeats the one block that `declare` makes and returns. It gets the index. */
@@ -153,7 +164,9 @@ export function count<D extends Ref>(
   times: NumberLike,
   declare: (index: NumberRef) => D,
 ): ListRef<D> {
-  return repeat(list, declare(make(number, "name", "count", "index")), { count: times });
+  const repetition = new Repetition();
+  const declared = declare(repetition.name(number, "count", "index"));
+  return repetition.repeat(list, declared, { count: times });
 }
 
 /** Repeats the one block that `declare` makes and returns. It gets the key and the value. */
@@ -177,8 +190,10 @@ export function forEach(items: unknown, declare: (key: StringRef, value: Untyped
     const [first = untyped, ...others] = Object.values(items).map(typeOf);
     type = others.every((other) => other.constraint === first.constraint) ? first : untyped;
   }
-  const key = make(string, "name", "each", "key");
-  return repeat(map, declare(key, make(type, "name", "each", "value")), { for_each: items });
+  const repetition = new Repetition();
+  const key = repetition.name(string, "each", "key");
+  const declared = declare(key, repetition.name(type, "each", "value"));
+  return repetition.repeat(map, declared, { for_each: items });
 }
 
 export interface VariableOptions<R> {
