@@ -195,7 +195,7 @@ func Variable[T Ref](name string, options ...VariableOptions[T]) T {
 // Secret hands Loam a secret as the value of a sensitive variable, so that no file holds it.
 func Secret(name, value string, options ...SecretOptions) String {
 	meta := entry{"type": "string", "sensitive": true, "ephemeral": atMostOne(options).Ephemeral}
-	record(entry{"block": "variable", "labels": []string{name}, "secret": value}, meta)
+	record(entry{"block": "variable", "labels": []string{name}, "secret": unicodeText(value)}, meta)
 	return operation[String]("name", "var", name)
 }
 

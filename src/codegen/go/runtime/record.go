@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"unicode/utf8"
 )
 
 var recordPath = os.Getenv("LOAM_PROGRAM_RECORD")
@@ -122,10 +123,18 @@ func encode(value any) any {
 	return encodePlain(reflected)
 }
 
+// unicodeText refuses the bytes that encoding/json would turn into U+FFFD.
+func unicodeText(text string) string {
+	if !utf8.ValidString(text) {
+		fail("a configuration cannot hold text that is not Unicode")
+	}
+	return text
+}
+
 func encodePlain(value reflect.Value) any {
 	switch kind := value.Kind(); {
 	case kind == reflect.String:
-		return value.String()
+		return unicodeText(value.String())
 	case kind == reflect.Bool:
 		return value.Bool()
 	case value.CanInt():
@@ -143,7 +152,7 @@ func encodePlain(value reflect.Value) any {
 	case kind == reflect.Map && value.Type().Key().Kind() == reflect.String:
 		members := entry{}
 		for pair := value.MapRange(); pair.Next(); {
-			members[pair.Key().String()] = encode(pair.Value().Interface())
+			members[unicodeText(pair.Key().String())] = encode(pair.Value().Interface())
 		}
 		return entry{"object": members}
 	}

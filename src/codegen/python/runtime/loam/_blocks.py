@@ -44,7 +44,8 @@ _MOST_FRAMES = 8
 def _append(entry: Mapping[str, object]) -> None:
     if _RECORD:
         with open(_RECORD, "a", encoding="utf-8") as record:
-            record.write(json.dumps(entry) + "\n")
+            # Unescaped, a lone surrogate raises here. Loam would read its escape as U+FFFD.
+            record.write(json.dumps(entry, ensure_ascii=False) + "\n")
 
 
 _append({"format": 1})
@@ -56,8 +57,9 @@ def _record(**entry: object) -> None:
     stack: list[tuple[str, int]] = []
     frame: FrameType | None = sys._getframe()
     while frame is not None and len(stack) < _MOST_FRAMES:
-        if not frame.f_code.co_filename.startswith(_SDK):
-            stack.append((frame.f_code.co_filename, frame.f_lineno))
+        file = frame.f_code.co_filename
+        if not file.startswith(_SDK):
+            stack.append((file.encode(errors="replace").decode(), frame.f_lineno))
         frame = frame.f_back
     _append({**entry, "at": stack})
 

@@ -14,9 +14,18 @@ declare const process: {
 
 const recordPath = process.env["LOAM_PROGRAM_RECORD"];
 
+/** Loam would read a lone surrogate as U+FFFD. */
+function requireUnicode(key: string, value: unknown): unknown {
+  if ([key, value].some((text) => typeof text === "string" && /\p{Surrogate}/u.test(text))) {
+    throw new TypeError("a configuration cannot hold text that is not Unicode");
+  }
+  return value;
+}
+
 function append(entry: object): void {
   if (!recordPath) return;
-  process.getBuiltinModule("fs").appendFileSync(recordPath, JSON.stringify(entry) + "\n");
+  const line = JSON.stringify(entry, requireUnicode) + "\n";
+  process.getBuiltinModule("fs").appendFileSync(recordPath, line);
 }
 
 append({ format: 1 });
@@ -35,6 +44,12 @@ function callers(): [string, number][] {
 
 function record(entry: object, meta: object): void {
   append({ ...entry, meta: encodeMembers(meta, untyped), at: callers() });
+}
+
+/** The compiler misses these in an object that is passed by name, and may not have run at all. */
+function refuseOptions(unknown: object): void {
+  const names = Object.keys(unknown).join(", ");
+  if (names) throw new TypeError(`there is no option ${names} here`);
 }
 
 /** Something that must hold, and what to say if it does not. */
@@ -61,8 +76,9 @@ export function declareProvider(
   name: string,
   type: Type,
   settings: object,
-  { alias }: ProviderOptions,
+  { alias, ...others }: ProviderOptions,
 ): Provider {
+  refuseOptions(others);
   const entry = { block: "provider", labels: [name], arguments: encodeMembers(settings, type) };
   record(entry, { alias });
   return { providerAddress: alias ? `${name}.${alias}` : name };
@@ -89,22 +105,33 @@ export function declareResource<R>(
   type: Type<R>,
   name: string,
   args: object,
-  options: Options<R>,
+  {
+    provider: chosen,
+    dependsOn,
+    enabled,
+    createBeforeDestroy,
+    preventDestroy,
+    ignoreChanges,
+    replaceTriggeredBy,
+    preconditions,
+    postconditions,
+    ...others
+  }: Options<R>,
 ): R {
+  refuseOptions(others);
   const self = make(type, "name", "self");
-  const ignored = options.ignoreChanges;
   record(
     { block, labels: [kind, name], arguments: encodeMembers(args, type) },
     {
-      provider: options.provider?.providerAddress ?? (provider || undefined),
-      depends_on: options.dependsOn,
-      enabled: options.enabled,
-      create_before_destroy: options.createBeforeDestroy,
-      prevent_destroy: options.preventDestroy,
-      ignore_changes: typeof ignored === "function" ? ignored(self) : ignored,
-      replace_triggered_by: options.replaceTriggeredBy,
-      precondition: conditions(options.preconditions),
-      postcondition: conditions(options.postconditions?.(self)),
+      provider: chosen?.providerAddress ?? (provider || undefined),
+      depends_on: dependsOn,
+      enabled,
+      create_before_destroy: createBeforeDestroy,
+      prevent_destroy: preventDestroy,
+      ignore_changes: typeof ignoreChanges === "function" ? ignoreChanges(self) : ignoreChanges,
+      replace_triggered_by: replaceTriggeredBy,
+      precondition: conditions(preconditions),
+      postcondition: conditions(postconditions?.(self)),
     },
   );
   return make(type, "name", ...(block === "resource" ? [] : [block]), kind, name);
@@ -126,8 +153,9 @@ export function declareModule<R>(
   outputs: Type<R>,
   name: string,
   args: object,
-  { providers, dependsOn, enabled }: ModuleOptions,
+  { providers, dependsOn, enabled, ...others }: ModuleOptions,
 ): R {
+  refuseOptions(others);
   const passed = Object.entries(providers ?? {}).map(([key, each]) => [key, each.providerAddress]);
   record(
     { block: "module", labels: [name], arguments: encodeMembers(args, variables) },
@@ -259,6 +287,8 @@ export function moved(from: Ref | string, to: Ref | string): void {
 }
 
 /** Forgets what the program no longer declares, and by default leaves the object alone. */
-export function removed(address: string, { destroy = false } = {}): void {
+export function removed(address: string, options: { destroy?: boolean | undefined } = {}): void {
+  const { destroy = false, ...others } = options;
+  refuseOptions(others);
   record({ block: "removed", labels: [] }, { from: address, destroy });
 }
