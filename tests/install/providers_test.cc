@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "install/installed.h"
 #include "install/installer.h"
+#include "install/package.h"
 #include "install/package_hash.h"
 #include "support/support.h"
 
