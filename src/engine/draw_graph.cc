@@ -68,7 +68,7 @@ std::string in_dot(const Program& program, const ApplyOrder& order) {
 std::string draw_graph(const Context& context, const state::State& state, const plan::Plan* plan,
                        Diagnostics& diagnostics) {
   const auto program = load_program(context.config, plan ? plan->prior_state : state,
-                                    context.providers, false, diagnostics);
+                                    context.providers, plan != nullptr, diagnostics);
   if (!program) return {};
   if (plan) return in_dot(*program, order_apply(*program, *plan));
   return in_dot(*program, {program->graph, {}, Selection(*program, {}, {}).nodes()});

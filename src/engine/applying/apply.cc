@@ -117,8 +117,9 @@ state::State apply(const Context& context, const plan::Plan& plan,
                    const config::Inputs& ephemeral_variables, state::Sink& sink,
                    Diagnostics& diagnostics) {
   if (plan.errored) throw std::logic_error("an incomplete plan reached the apply");
+  // An import that has no resource block got into the plan only if its block was generated.
   const std::unique_ptr<Program> program =
-      load_program(context.config, plan.prior_state, context.providers, false, diagnostics);
+      load_program(context.config, plan.prior_state, context.providers, true, diagnostics);
   if (!program) return plan.previous_state;
 
   sink.begin(plan.prior_state);

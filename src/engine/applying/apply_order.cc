@@ -5,6 +5,8 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <stdexcept>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/strings.h"
@@ -104,6 +106,11 @@ class Ordering {
     }
     last_ = &change;
     const Node* node = last_node_;
+    const bool only_removes = action == Action::destroy || action == Action::forget;
+    if (!node && !only_removes) {
+      throw std::runtime_error("the plan's configuration has no block for " +
+                               change.address.text());
+    }
     if (action == Action::open) {
       opened_.insert(node->id);  // Its node opens all its instances.
       return;
@@ -116,7 +123,7 @@ class Ordering {
     Operation removal = write;
     removal.removes = true;
     removal.deposed = change.deposed;
-    if (action == Action::destroy || action == Action::forget) {
+    if (only_removes) {
       add(std::move(removal));
     } else if (action == Action::delete_then_create) {
       const TaskId first = add(std::move(removal));

@@ -10,6 +10,7 @@
 #include "engine/instance/instances.h"
 #include "engine/instance/provisioning.h"
 #include "engine/instance/reading.h"
+#include "engine/planning/generate_config.h"
 #include "schema/change_rules.h"
 #include "schema/server_values.h"
 #include "value/brief.h"
@@ -269,7 +270,9 @@ bool perform_write(Run& run, Ledger& ledger, Surprises& surprises, const Operati
   const ModuleScope scope = slot->scope(run);
   if (!check_preconditions(subject, scope)) return true;
   if (change.action != plan::Action::no_op) {
-    const Value config = evaluate_arguments(*operation.node->declaration, scope, diagnostics);
+    const Declaration& block = *operation.node->declaration;
+    const Value config = block.generated ? generated_arguments(subject.block(), change.before)
+                                         : evaluate_arguments(block, scope, diagnostics);
     if (subject.failed()) return true;
     if (!config.is_wholly_known()) {
       if (surprises.reach(*operation.node)) return false;
