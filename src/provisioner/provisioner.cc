@@ -109,10 +109,21 @@ void validate(std::string_view type, const Value& config, const Range& range,
       .because(std::string(conflict));
 }
 
+void require_known(const Value& arguments, std::string_view block) {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (arguments.at(index).is_wholly_known()) continue;
+    throw std::runtime_error(
+        fmt::format("The {}'s {} refers to an object that does not exist yet. Move the provisioner "
+                    "to a terraform_data resource, which then waits for that object.",
+                    block, quote(arguments.key(index))));
+  }
+}
+
 std::optional<Failure> run(const Request& request) {
   const std::string_view conflict = conflict_in(request.type, request.config);
   if (!conflict.empty()) return Failure{std::string(conflict)};
   try {
+    require_known(request.config, "provisioner");
     if (request.type == "local-exec") {
       run_local_exec(request);
     } else if (request.type == "remote-exec") {

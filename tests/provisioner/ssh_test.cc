@@ -204,6 +204,9 @@ TEST_F(Ssh, RefusesWhatItCannotDoByName) {
     EXPECT_TRUE(mentions(remote({"true"}), cause));
     EXPECT_TRUE(lines.empty());
   }
+  connection = good;
+  connection.emplace_back("password", Value::unknown(Type::string()));
+  EXPECT_TRUE(mentions(remote({"true"}), R"("password" refers to an object that does not exist)"));
   connection.clear();
   EXPECT_TRUE(mentions(remote({"true"}), "needs a connection block"));
 }

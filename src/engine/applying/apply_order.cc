@@ -70,6 +70,15 @@ struct Dependents {
   Groups groups;
 };
 
+/// Whether a resource's own provisioners or postconditions name this instance of it.
+bool is_named_by_siblings(const Operation& write) {
+  const Declaration* block = write.node->declaration;
+  const address::InstanceKey& key = write.change->address.key;
+  return !key.is_none() && std::ranges::any_of(block->needs.links, [&](const Link* link) {
+    return link->target == block && link->reference.key == key;
+  });
+}
+
 class Ordering {
  public:
   Ordering(const Program& program, const plan::Plan& plan)
@@ -78,6 +87,7 @@ class Ordering {
   ApplyOrder build() {
     for (const plan::Change& change : plan_.changes) add_operations(change);
     order_references();
+    order_siblings();
     order_stored_dependencies();
     order_checks_last();
     drop_cycles_across_providers();
@@ -166,6 +176,28 @@ class Ordering {
         }
         order_.graph.order(awaited, node.id);
       }
+    }
+  }
+
+  /// An instance that its siblings name is written before them. Several such go by their keys.
+  void order_siblings() {
+    std::map<address::AbsResource, TaskId> last_named;
+    std::vector<std::size_t> others;
+    for (std::size_t index = 0; index < order_.operations.size(); ++index) {
+      const Operation& operation = order_.operations[index];
+      if (operation.removes) continue;
+      if (!is_named_by_siblings(operation)) {
+        others.push_back(index);
+        continue;
+      }
+      const TaskId task = task_of(index);
+      const auto [last, is_first] = last_named.try_emplace(operation.change->address.whole(), task);
+      if (!is_first) order_.graph.order(std::exchange(last->second, task), task);
+    }
+    if (last_named.empty()) return;
+    for (const std::size_t index : others) {
+      const auto last = last_named.find(order_.operations[index].change->address.whole());
+      if (last != last_named.end()) order_.graph.order(last->second, task_of(index));
     }
   }
 

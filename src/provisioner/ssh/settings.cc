@@ -98,6 +98,7 @@ Settings read_settings(const Value& connection, const Environment& environment) 
     throw std::runtime_error(
         "This provisioner needs a connection block, in it or in its resource.");
   }
+  require_known(connection, "connection");
   refuse_unsupported(connection);
   Settings settings{.target = read_host(connection, "", {.user = "root"}),
                     .script_path = text_of(connection, "script_path"),
