@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.h"
+#include "config/merged_body.h"
 #include "engine/analysis/linker.h"
 #include "provisioner/provisioner.h"
 #include "schema/traversal_check.h"
@@ -21,13 +22,19 @@ std::optional<BoundBody> bind_connection(const hcl::BodyPtr& body) {
   return bind_body(*body, provisioner::connection_schema());
 }
 
+/// The resource's block, with what a provisioner's own sets put over it. Either may be null.
+hcl::BodyPtr refined_connection(const hcl::BodyPtr& shared, const hcl::BodyPtr& own) {
+  if (shared && own) return config::override_body(shared, own);
+  return own ? own : shared;
+}
+
 Provisioning bind_provisioners(const std::vector<config::Provisioner>& provisioners,
                                const hcl::BodyPtr& connection) {
   Provisioning provisioning{.connection = bind_connection(connection)};
   for (const config::Provisioner& provisioner : provisioners) {
     ProvisionerFacts& facts = provisioning.provisioners.emplace_back();
     facts.config = &provisioner;
-    facts.connection = bind_connection(provisioner.connection);
+    facts.connection = bind_connection(refined_connection(connection, provisioner.connection));
     if (auto block = provisioner::find_schema(provisioner.type)) {
       facts.body = bind_body(*provisioner.body, std::move(block));
     }
@@ -224,6 +231,7 @@ class ModuleAnalysis {
   }
 
   void link_provisioning(const Provisioning& provisioning, const LocalNames& names, Needs& needs) {
+    // The resource's own block gives it dependencies even where no provisioner uses it.
     if (provisioning.connection) add(provisioning.connection->decoder.uses(), names, needs);
     for (const ProvisionerFacts& provisioner : provisioning.provisioners) {
       if (provisioner.body) add(provisioner.body->decoder.uses(), names, needs);

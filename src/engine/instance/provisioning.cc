@@ -14,30 +14,19 @@ bool is_for(const ProvisionerFacts& provisioner, Occasion occasion) {
   return provisioner.config->on_destroy == (occasion == Occasion::destroy);
 }
 
-/// The resource's connection, with what the provisioner's own block sets put over it.
-Value evaluate_connection(const Provisioning& provisioning, const ProvisionerFacts& provisioner,
-                          const hcl::Scope& scope, Diagnostics& diagnostics) {
-  const auto evaluate = [&](const std::optional<BoundBody>& body) {
-    return body ? body->decoder.evaluate(scope, diagnostics) : Value();
-  };
-  const Value shared = evaluate(provisioning.connection);
-  const Value own = evaluate(provisioner.connection);
-  if (shared.is_null() || own.is_null()) return own.is_null() ? shared : own;
-  std::vector<Value> merged;
-  merged.reserve(own.size());
-  for (std::size_t index = 0; index < own.size(); ++index) {
-    merged.push_back(own.at(index).is_null() ? shared.at(index) : own.at(index));
-  }
-  return own.with_elements(std::move(merged));
+Value evaluate_connection(const ProvisionerFacts& provisioner, const hcl::Scope& scope,
+                          Diagnostics& diagnostics) {
+  if (!provisioner.connection) return {};
+  return provisioner.connection->decoder.evaluate(scope, diagnostics);
 }
 
-void run_provisioner(Subject& subject, const Provisioning& provisioning,
-                     const ProvisionerFacts& provisioner, const hcl::Scope& scope) {
+void run_provisioner(Subject& subject, const ProvisionerFacts& provisioner,
+                     const hcl::Scope& scope) {
   const Context& context = subject.run.context;
   const std::string& type = provisioner.config->type;
   Diagnostics& diagnostics = subject.diagnostics;
   const Value config = provisioner.body->decoder.evaluate(scope, diagnostics);
-  const Value connection = evaluate_connection(provisioning, provisioner, scope, diagnostics);
+  const Value connection = evaluate_connection(provisioner, scope, diagnostics);
   if (subject.failed()) return;
 
   const auto report = [&](event::Kind kind, std::string_view text = {}) {
@@ -70,7 +59,6 @@ void run_provisioner(Subject& subject, const Provisioning& provisioning,
 
 void validate_provisioners(const Provisioning& provisioning, const hcl::Scope& scope,
                            Diagnostics& diagnostics) {
-  if (provisioning.connection) diagnostics.append(provisioning.connection->problems);
   for (const ProvisionerFacts& provisioner : provisioning.provisioners) {
     const config::Provisioner& block = *provisioner.config;
     if (!provisioner.body) {
@@ -84,7 +72,7 @@ void validate_provisioners(const Provisioning& provisioning, const hcl::Scope& s
     Diagnostics problems = provisioner.body->problems;
     if (provisioner.connection) problems.append(provisioner.connection->problems);
     const Value config = provisioner.body->decoder.evaluate(scope, problems);
-    static_cast<void>(evaluate_connection(provisioning, provisioner, scope, problems));
+    static_cast<void>(evaluate_connection(provisioner, scope, problems));
     if (!problems.has_errors()) {
       provisioner::validate(block.type, config.deep_unmarked(), block.range, problems);
     }
@@ -101,7 +89,7 @@ void run_provisioners(Subject& subject, const Provisioning& provisioning, Occasi
                       const hcl::Scope& scope) {
   for (const ProvisionerFacts& provisioner : provisioning.provisioners) {
     if (subject.failed()) return;
-    if (is_for(provisioner, occasion)) run_provisioner(subject, provisioning, provisioner, scope);
+    if (is_for(provisioner, occasion)) run_provisioner(subject, provisioner, scope);
   }
 }
 
