@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <stdexcept>
 
 #include "base/strings.h"
+#include "functions/timestamp.h"
 #include "provisioner/kinds.h"
 
 namespace loam::provisioner::ssh {
@@ -38,24 +38,10 @@ void refuse_unsupported(const Value& connection) {
 
 /// "90s", "1h30m". As in OpenTofu, anything else stands for the default.
 std::chrono::milliseconds read_timeout(std::string_view text) {
-  constexpr std::chrono::minutes fallback(5);
-  constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
-      {{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}});
-  if (text.empty()) return fallback;
-  double total = 0;
-  while (!text.empty()) {
-    double amount = 0;
-    const auto [end, error] =
-        std::from_chars(text.data(), text.data() + text.size(), amount, std::chars_format::fixed);
-    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-    const auto* const unit = std::ranges::find_if(
-        units, [&](const auto& known) { return text.starts_with(known.first); });
-    if (error != std::errc() || unit == units.end() || !(amount >= 0)) return fallback;
-    total += amount * unit->second;
-    text.remove_prefix(unit->first.size());
-  }
-  constexpr double year = 365 * 24 * 3600e3;
-  return std::chrono::milliseconds(static_cast<std::int64_t>(std::min(total, year)));
+  const std::chrono::nanoseconds written(functions::parse_duration(text).value_or(-1));
+  if (written.count() < 0) return std::chrono::minutes(5);
+  constexpr std::chrono::milliseconds year = std::chrono::days(365);
+  return std::min(std::chrono::ceil<std::chrono::milliseconds>(written), year);
 }
 
 /// Reads the arguments that start with `prefix`, keeping `host`'s values for those not set.
