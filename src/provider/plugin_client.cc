@@ -19,9 +19,12 @@ Problem decode_complaint(const wire::Complaint& complaint) {
   return problem;
 }
 
-/// Some releases of the plugin framework say that they need no schema call, and then do.
+/// Some releases of the plugin framework say that they need no schema call, and then do. Only
+/// its very words count: the call is sent again, and after any other error it may have had effects.
 bool misses_schema_call(const wire::Complaint& complaint) {
-  return complaint.summary().ends_with("Type Not Found");
+  const std::string& summary = complaint.summary();
+  return summary == "Resource Type Not Found" || summary == "Data Source Type Not Found" ||
+         summary == "Ephemeral Resource Type Not Found";
 }
 
 SchemaImage image_of(const wire::SchemaReply& reply) {

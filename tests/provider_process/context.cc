@@ -35,11 +35,12 @@ std::string Context::misbehave(const Value& object, const char* name,
               "standard error");
     ::_exit(2);
   }
-  if (how == "sleep") {
+  if (how == "sleep" || how == "linger") {
     log("sleeping", text_at(object, "path"));
     while (stopped.sleep_for(std::chrono::hours(1))) continue;
-    complain(complaints, "Stopped on request", detail);
   }
+  if (how == "sleep") complain(complaints, "Stopped on request", detail);
+  if (how == "not-found") complain(complaints, "Machine Type Not Found", detail);
   if (how == "error" || how == "partial") complain(complaints, "Failed on request", detail, name);
   if (how == "warning") {
     complain(complaints, "Warned on request", detail, name, wire::Complaint::WARNING);

@@ -41,6 +41,8 @@ class Write {
   bool perform() {
     const std::optional<plan::Change> final = plan_change(subject_, prior_, {config_});
     if (!final) return true;
+    // Providers stop only the calls in flight, so a change begun now would run to its end.
+    if (subject_.run.context.cancellation.requested()) return false;
     if (const std::vector<ValueError> faults = departures_from_plan(*final); !faults.empty()) {
       if (surprises_.reach(*subject_.node)) return false;
       report_breach(subject_, Breach::final_plan, faults,
