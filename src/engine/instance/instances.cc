@@ -1,7 +1,9 @@
 #include "engine/instance/instances.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/limits.h"
 #include "engine/instance/subject.h"
 
 namespace loam::engine {
@@ -17,6 +19,7 @@ Expansion stored_expansion(const state::Resource* stored, const config::Repetiti
   Expansion expansion{shape_of(repetition)};
   for (const auto& [key, instance] : stored->instances) {
     if (!fits(key, expansion.shape)) continue;
+    if (key.index() && std::cmp_greater_equal(*key.index(), limits::instances)) break;
     // A tuple has no gaps, so the indexes that are missing are there too, and unknown.
     while (key.index() && std::ssize(expansion.instances) < *key.index()) {
       expansion.instances.push_back({address::InstanceKey(std::ssize(expansion.instances))});
