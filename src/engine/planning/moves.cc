@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "base/strings.h"
 #include "engine/instance/instances.h"
@@ -39,6 +41,36 @@ bool overlap(const Pattern& a, const Pattern& b) {
   return true;
 }
 
+/// The destinations of statements, as a tree of their steps.
+class Arrivals {
+ public:
+  void add(const Pattern& destination, TaskId statement) {
+    Arrivals* place = this;
+    for (const PatternStep& step : destination) place = &place->below_[step];
+    place->here_.push_back(statement);
+  }
+
+  /// Adds the statements whose destinations overlap `source`.
+  void find(std::span<const PatternStep> source, std::vector<TaskId>& found) const {
+    found.insert(found.end(), here_.begin(), here_.end());
+    if (source.empty()) {
+      for (const auto& [step, place] : below_) place.find(source, found);
+      return;
+    }
+    const auto& [name, key] = source.front();
+    for (auto next = below_.lower_bound({name}); next != below_.end(); ++next) {
+      if (next->first.name != name || (key && next->first.key)) break;
+      next->second.find(source.subspan(1), found);
+    }
+    const auto same_key = key ? below_.find(source.front()) : below_.end();
+    if (same_key != below_.end()) same_key->second.find(source.subspan(1), found);
+  }
+
+ private:
+  std::vector<TaskId> here_;
+  std::map<PatternStep, Arrivals> below_;
+};
+
 /// Where a statement takes the objects of a module instance or resource; nothing if it does not.
 std::optional<address::AbsResource> destination(const Statement& statement,
                                                 const address::AbsResource& address) {
@@ -63,6 +95,29 @@ std::optional<address::AbsResource> destination(const Statement& statement,
   if (any_last_key) path.back().key = steps[depth - 1].key;
   path.insert(path.end(), steps.begin() + static_cast<std::ptrdiff_t>(depth), steps.end());
   return moved;
+}
+
+/// The stored resources that a statement applies to, each with where it goes. They lie together:
+/// from its source on, or for a module's statement under the root's call that leads to it.
+std::vector<std::pair<address::AbsResource, address::AbsResource>> moving_resources(
+    const Statement& statement, const state::State& state) {
+  const std::vector<std::string>& site = statement.site->config->path.calls;
+  address::AbsResource start;
+  if (site.empty()) {
+    start = {statement.from.module, statement.from.resource.value_or(address::Resource())};
+  } else {
+    start.module.steps.push_back({site.front()});
+  }
+  std::vector<std::pair<address::AbsResource, address::AbsResource>> moving;
+  for (auto next = state.resources.lower_bound(start); next != state.resources.end(); ++next) {
+    const address::AbsResource& address = next->first;
+    if (std::optional<address::AbsResource> moved = destination(statement, address)) {
+      moving.emplace_back(address, std::move(*moved));
+    } else if (site.empty() || address.module.steps.front().call != site.front()) {
+      break;
+    }
+  }
+  return moving;
 }
 
 bool holds_resources(const state::State& state, const address::ModuleInstance& module) {
@@ -181,15 +236,20 @@ Moves::Moves(const Program& program, Diagnostics& diagnostics) : program_(progra
 void Moves::sort_statements(Diagnostics& diagnostics) {
   std::vector<std::pair<Pattern, Pattern>> ends;
   ends.reserve(statements_.size());
+  Arrivals arrivals;
   for (const Statement& each : statements_) {
     ends.emplace_back(pattern_of(each, each.from), pattern_of(each, each.to));
+    arrivals.add(ends.back().second, static_cast<TaskId>(ends.size() - 1));
   }
   TaskGraph order(statements_.size());
   for (TaskId later = 0; later < ends.size(); ++later) {
     const auto& [from, to] = ends[later];
-    for (TaskId earlier = 0; earlier < ends.size(); ++earlier) {
+    std::vector<TaskId> feeding;
+    arrivals.find(from, feeding);
+    std::ranges::sort(feeding);
+    for (const TaskId earlier : feeding) {
+      if (earlier == later) continue;
       const Pattern& arrival = ends[earlier].second;
-      if (earlier == later || !overlap(arrival, from)) continue;
       // Moves inside a module apply to any of its instances, so they follow a change of its keys.
       const bool inside_both = arrival.size() > from.size() && overlap(arrival, to);
       if (!inside_both) order.order(earlier, later);
@@ -224,18 +284,18 @@ void Moves::relocate(const address::Instance& from, const address::Instance& to,
 
 void Moves::carry_out(const Statement& statement, state::State& state) {
   std::vector<std::pair<address::Instance, address::Instance>> steps;
-  for (const auto& [address, resource] : state.resources) {
-    const std::optional<address::AbsResource> moved = destination(statement, address);
-    if (!moved) continue;
-    const bool one_instance = statement.from.resource && !statement.keeps_keys();
-    for (const auto& [key, instance] : resource.instances) {
-      if (one_instance && key != statement.from.key) continue;
-      const address::Instance from{address.module, address.resource, key};
-      const address::Instance to{moved->module, moved->resource,
-                                 one_instance ? statement.to.key : key};
+  const bool one_instance = statement.from.resource && !statement.keeps_keys();
+  for (const auto& [address, moved] : moving_resources(statement, state)) {
+    const auto& instances = state.resources.at(address).instances;
+    const auto [first, last] = one_instance ? instances.equal_range(statement.from.key)
+                                            : std::pair(instances.begin(), instances.end());
+    for (auto next = first; next != last; ++next) {
+      const address::Instance from{address.module, address.resource, next->first};
+      const address::Instance to{moved.module, moved.resource,
+                                 one_instance ? statement.to.key : from.key};
       const bool taken = one_instance              ? state.find(to) != nullptr
-                         : statement.from.resource ? state.resources.contains(*moved)
-                                                   : holds_resources(state, moved->module);
+                         : statement.from.resource ? state.resources.contains(moved)
+                                                   : holds_resources(state, moved.module);
       if (taken) {
         blocked_.push_back(fmt::format("  {} could not move to {}", from.text(), to.text()));
       } else {
