@@ -36,7 +36,8 @@ void plan_leftover(Planning& planning, const StoredObject& leftover, Diagnostics
                        leftover.instance->provider_key)) {
     return;
   }
-  const std::optional<Prior> prior = load_prior(planning, subject, *leftover.object);
+  std::optional<Prior> prior = load_previous(planning, subject, *leftover.object);
+  if (prior) prior = load_prior(planning, subject, *prior, planning.options.refresh);
   if (!prior) return;
   planning.draft.set_prior(subject, prior->object);
   if (!planning.plans_changes() || !prior->object) return;

@@ -95,9 +95,8 @@ std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject
     return change;
   }
   const plan::Reason forced = forced_replacement(planning, subject, slot);
-  const ModuleScope scope = slot.scope(planning.run);
-  if (!check_preconditions(subject, scope)) return std::nullopt;
-  const Value config = evaluate_arguments(declaration, scope, subject.diagnostics);
+  const Value config =
+      evaluate_arguments(declaration, slot.scope(planning.run), subject.diagnostics);
   if (subject.failed()) return std::nullopt;
   forget_configured_server_values(subject, config, prior);
   std::optional<plan::Change> change = plan_change(subject, prior, {config, forced});
@@ -105,21 +104,20 @@ std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject
   return change;
 }
 
-/// For `-minimal-refresh`: a trial against the stored object, whose errors may be for lack of a
-/// refresh, and which come again in the real plan if they are not.
-bool stays_as_stored(Planning& planning, const Subject& subject, const Slot& slot, Prior stored) {
-  Diagnostics ignored;
-  Subject trial(planning.run, slot.node, subject.address, ignored);
-  if (!trial.connect(*slot.frame, slot.iteration())) return false;
-  const plan::Reason forced = forced_replacement(planning, trial, slot);
-  const Value config =
-      evaluate_arguments(*slot.node->declaration, slot.scope(planning.run), ignored);
-  if (trial.failed()) return false;
-  forget_configured_server_values(trial, config, stored);
-  const std::optional<plan::Change> change = plan_change(trial, stored, {config, forced});
-  const bool stays = change && change->action == plan::Action::no_op;
-  if (stays) ++planning.unread_objects;
-  return stays;
+/// For `-minimal-refresh`: the plan of an object that stays as it is stored, and else nothing. The
+/// errors of this trial may be for lack of a refresh, and come again after one if they are not.
+std::optional<plan::Change> plan_unread(Planning& planning, Subject& subject, const Slot& slot,
+                                        Prior& stored) {
+  if (!planning.options.minimal_refresh || planning.options.mode != plan::Mode::normal)
+    return std::nullopt;
+  Diagnostics problems;
+  Subject trial(planning.run, slot.node, subject.address, problems);
+  if (!trial.connect(*subject.provider_node, subject.provider_key)) return std::nullopt;
+  std::optional<plan::Change> change = plan_configured(planning, trial, slot, stored);
+  if (!change || trial.failed() || change->action != plan::Action::no_op) return std::nullopt;
+  subject.diagnostics.append(problems);
+  ++planning.unread_objects;
+  return change;
 }
 
 }  // namespace
@@ -133,19 +131,23 @@ void plan_managed(Planning& planning, const Slot& slot, Diagnostics& diagnostics
   const state::Instance* stored = planning.stored.find(subject.address);
   std::optional<Prior> prior = Prior{nullptr, Value::null(subject.block().type)};
   std::optional<std::string> import_id;
+  std::optional<plan::Change> change;
   if (stored && stored->current) {
-    prior = load_prior(planning, subject, *stored->current, [&](const Prior& upgraded) {
-      return planning.options.minimal_refresh && planning.options.mode == plan::Mode::normal &&
-             stays_as_stored(planning, subject, slot, upgraded);
-    });
+    prior = load_previous(planning, subject, *stored->current);
+    if (!prior) return;
+    change = plan_unread(planning, subject, slot, *prior);
+    prior = load_prior(planning, subject, *prior, planning.options.refresh && !change);
   } else if (import_id = planning.imports.id_for(subject.address); import_id) {
     subject.report(event::Kind::plan_import_start, plan::Action::no_op, {}, *import_id);
     prior = adopt(subject, *import_id);
   }
   if (!prior) return;
 
-  std::optional<plan::Change> change;
-  if (planning.plans_changes()) change = plan_configured(planning, subject, slot, *prior);
+  if (!check_preconditions(subject, slot.scope(run))) {
+    change.reset();
+  } else if (!change && planning.plans_changes()) {
+    change = plan_configured(planning, subject, slot, *prior);
+  }
   if (stored || import_id) {
     keep_prior(planning, subject, *prior, change && change->action == plan::Action::no_op);
   }
@@ -154,9 +156,8 @@ void plan_managed(Planning& planning, const Slot& slot, Diagnostics& diagnostics
     change->import_id = std::move(import_id);
     if (planning.options.mode != plan::Mode::destroy) check_destroy_allowed(subject, *change);
     planning.add(subject, std::move(*change));
-  } else if (!planning.plans_changes()) {
-    if (prior->object) slot.set(prior->value);
-    check_preconditions(subject, slot.scope(run));
+  } else if (!planning.plans_changes() && prior->object) {
+    slot.set(prior->value);
   }
   if (subject.failed()) return;
   check_postconditions(subject, slot.scope(run), slot.values().instance(slot.position));

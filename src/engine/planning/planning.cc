@@ -48,29 +48,32 @@ std::vector<StoredObject> list_objects(const Program& program, const state::Stat
   return objects;
 }
 
-std::optional<Prior> load_prior(Planning& planning, Subject& subject, const state::Object& stored,
-                                const std::function<bool(const Prior&)>& is_trusted) {
+std::optional<Prior> load_previous(Planning& planning, Subject& subject,
+                                   const state::Object& stored) {
   const std::optional<address::Instance> origin = planning.moved_from(subject.address);
   const bool changes_type = origin && origin->resource.type != subject.type();
-  const std::optional<Prior> previous =
+  std::optional<Prior> previous =
       changes_type
           ? change_type(subject, stored,
                         planning.stored.resources.at(subject.address.whole()).provider.provider,
                         origin->resource.type)
           : upgrade(subject, stored);
-  if (!previous) return std::nullopt;
-  planning.draft.set_previous(subject, previous->object);
+  if (previous) planning.draft.set_previous(subject, previous->object);
+  return previous;
+}
 
-  const bool reads = planning.options.refresh && !(is_trusted && is_trusted(*previous));
-  std::optional<Prior> prior = reads ? refresh(subject, *previous) : previous;
+std::optional<Prior> load_prior(Planning& planning, Subject& subject, const Prior& previous,
+                                bool reads) {
+  const std::optional<address::Instance> origin = planning.moved_from(subject.address);
+  std::optional<Prior> prior = reads ? refresh(subject, previous) : previous;
   if (!prior) return std::nullopt;
   const bool drifted =
-      prior->object != previous->object && !known_equal(prior->value, previous->value);
+      prior->object != previous.object && !known_equal(prior->value, previous.value);
   if (subject.deposed.empty() && (drifted || origin)) {
     plan::Change drift = subject.blank_change();
     drift.moved_from = origin;
     if (drifted) drift.action = prior->object ? plan::Action::update : plan::Action::destroy;
-    drift.before = previous->value;
+    drift.before = previous.value;
     drift.after = prior->value;
     planning.draft.add_drift(std::move(drift));
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,11 +46,12 @@ struct StoredObject {
 [[nodiscard]] std::vector<StoredObject> list_objects(const Program& program,
                                                      const state::State& state);
 
-/// Upgrades and refreshes the subject's stored object, and notes its drift. It is not refreshed if
-/// `is_trusted` says so of the upgraded object.
-[[nodiscard]] std::optional<Prior> load_prior(
-    Planning& planning, Subject& subject, const state::Object& stored,
-    const std::function<bool(const Prior&)>& is_trusted = {});
+/// Brings the subject's stored object to its present type and schema.
+[[nodiscard]] std::optional<Prior> load_previous(Planning& planning, Subject& subject,
+                                                 const state::Object& stored);
+/// Refreshes what `load_previous` gave, if `reads`, and notes its drift.
+[[nodiscard]] std::optional<Prior> load_prior(Planning& planning, Subject& subject,
+                                              const Prior& previous, bool reads);
 
 /// The life of one instance that the configuration has.
 void plan_managed(Planning& planning, const Slot& slot, Diagnostics& diagnostics);
