@@ -239,14 +239,6 @@ class ModuleAnalysis {
     }
   }
 
-  void link_triggers(Declaration& declaration, const LocalNames& names) {
-    for (const hcl::Expression* trigger : declaration.resource->replace_triggered_by) {
-      hcl::Uses uses;
-      hcl::collect_uses(*trigger, uses);
-      add(uses, names, declaration.needs);
-    }
-  }
-
   static void refuse_self_references(Declaration& declaration) {
     for (const Link* link : declaration.needs.links) {
       if (link->target != &declaration) continue;
@@ -269,7 +261,7 @@ class ModuleAnalysis {
     add(resource.preconditions, names, needs);
     refuse_self_references(declaration);
     add_depends_on(resource.depends_on, declaration);
-    link_triggers(declaration, names);
+    for (const hcl::Expression* trigger : resource.replace_triggered_by) add(trigger, names, needs);
     names.self = &declaration;
     names.check = resource.check;
     add(resource.postconditions, names, needs);

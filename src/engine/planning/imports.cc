@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "engine/instance/instances.h"
+#include "engine/planning/computed_keys.h"
 #include "value/convert.h"
 
 namespace loam::engine {
@@ -36,30 +37,27 @@ std::optional<std::string> evaluate_import_id(const config::Import& import, cons
   return std::nullopt;
 }
 
+std::optional<Value> evaluate_import_key(const hcl::Expression& expression, const hcl::Scope& scope,
+                                         Diagnostics& diagnostics) {
+  Value key = hcl::evaluate(expression, scope, diagnostics);
+  if (diagnostics.has_errors()) return std::nullopt;
+  std::string_view fault = unfit_for_import(key);
+  if (fault.empty() && !address::InstanceKey::from_value(key)) fault = "is no string or index";
+  if (fault.empty()) return key;
+  diagnostics.error("invalid-import-key"_code, "Import block 'to' address contains an invalid key")
+      .at(hcl::range_of(expression))
+      .because(fmt::format("The key {}.", fault))
+      .fix("Use a string or a whole number that is known while planning.");
+  return std::nullopt;
+}
+
 std::optional<address::Instance> evaluate_import_target(const config::Import& import,
                                                         const hcl::Scope& scope,
                                                         Diagnostics& diagnostics) {
-  hcl::Traversal traversal;
-  const std::vector<hcl::AccessStep> steps = *hcl::as_access(*import.to);
-  for (hcl::AccessStep step : steps) {
-    if (step.key) {
-      const Value key = hcl::evaluate(*step.key, scope, diagnostics);
-      if (diagnostics.has_errors()) return std::nullopt;
-      std::string_view fault = unfit_for_import(key);
-      if (fault.empty() && !address::InstanceKey::from_value(key)) fault = "is no string or index";
-      if (!fault.empty()) {
-        diagnostics
-            .error("invalid-import-key"_code, "Import block 'to' address contains an invalid key")
-            .at(hcl::range_of(*step.key))
-            .because(fmt::format("The key {}.", fault))
-            .fix("Use a string or a whole number that is known while planning.");
-        return std::nullopt;
-      }
-      step.step.step = PathStep::index(key);
-    }
-    traversal.steps.push_back(std::move(step.step));
-  }
-  const std::optional<address::Target> target = address::read_target(traversal, diagnostics);
+  const auto traversal = with_computed_keys(*import.to, [&](const hcl::Expression& key) {
+    return evaluate_import_key(key, scope, diagnostics);
+  });
+  const auto target = traversal ? address::read_target(*traversal, diagnostics) : std::nullopt;
   if (!target) return std::nullopt;
   return address::Instance{target->module, *target->resource, target->key};
 }

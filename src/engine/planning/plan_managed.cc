@@ -6,6 +6,7 @@
 #include "engine/instance/arguments.h"
 #include "engine/instance/difference.h"
 #include "engine/instance/hints.h"
+#include "engine/planning/computed_keys.h"
 #include "engine/planning/generate_config.h"
 #include "engine/planning/planning.h"
 #include "value/compare.h"
@@ -15,15 +16,9 @@ namespace {
 
 /// Whether what one entry of `replace_triggered_by` names is about to change.
 bool fires(Planning& planning, Subject& subject, const Slot& slot, const hcl::Expression& trigger) {
-  hcl::Traversal traversal;
-  const std::vector<hcl::AccessStep> steps = *hcl::as_access(trigger);
-  for (hcl::AccessStep step : steps) {
-    if (step.key) {
-      step.step.step =
-          PathStep::index(hcl::evaluate(*step.key, slot.scope(planning.run), subject.diagnostics));
-    }
-    traversal.steps.push_back(std::move(step.step));
-  }
+  const hcl::Traversal traversal = *with_computed_keys(trigger, [&](const hcl::Expression& key) {
+    return hcl::evaluate(key, slot.scope(planning.run), subject.diagnostics);
+  });
   const auto reference = address::read_reference(traversal, subject.diagnostics);
   if (!reference) return false;
   const Declaration& source = *slot.frame->site.facts->find(reference->resource.text());
