@@ -70,7 +70,7 @@ struct Dependents {
   Groups groups;
 };
 
-/// Whether a resource's own provisioners or postconditions name this instance of it.
+/// Whether a resource's own provisioners name this instance of it.
 bool is_named_by_siblings(const Operation& write) {
   const Declaration* block = write.node->declaration;
   const address::InstanceKey& key = write.change->address.key;
