@@ -14,6 +14,7 @@
 #include "server/api/messages.h"
 #include "server/api/replies.h"
 #include "server/model/codec.h"
+#include "server/model/spelling.h"
 #include "server/store/notes.h"
 #include "server/store/tables.h"
 
@@ -41,16 +42,6 @@ void demand_plain_text(std::string_view name, std::string_view text) {
 
 }  // namespace
 
-bool names_field(std::string_view given, std::string_view camel_case) {
-  if (given == camel_case) return true;
-  std::string snake_case;
-  for (const char c : camel_case) {
-    if (c >= 'A' && c <= 'Z') snake_case += '_';
-    snake_case += c;
-  }
-  return given == ascii_lower(snake_case);
-}
-
 std::string excerpt(std::string_view given) { return quote(given.substr(0, 80)); }
 
 void refuse_argument(const std::string& message) {
@@ -65,7 +56,7 @@ void Context::check_parameters() const {
     std::string_view found;
     for (const Parameter& declared : route.parameters) {
       known.emplace_back(declared.name);
-      if (names_field(given, declared.name)) found = declared.name;
+      if (is_spelling_of(given, declared.name)) found = declared.name;
     }
     if (found.empty()) {
       refuse_argument(fmt::format("This call has no parameter {}. It takes {}.", excerpt(given),
@@ -78,7 +69,7 @@ void Context::check_parameters() const {
 
 std::string Context::parameter(std::string_view wanted) const {
   for (const auto& [given, value] : request.query) {
-    if (names_field(given, wanted)) return value;
+    if (is_spelling_of(given, wanted)) return value;
   }
   return {};
 }
@@ -110,7 +101,7 @@ void Context::check_message() const {
   const std::vector<Shape::Field>& fields = shape->fields;
   for (const Json& member : document.root().children()) {
     const auto field = std::find_if(fields.begin(), fields.end(), [&](const Shape::Field& known) {
-      return names_field(member.key(), known.name);
+      return is_spelling_of(member.key(), known.name);
     });
     if (field == fields.end()) {
       refuse_argument(fmt::format("This call's body has no field {}.", excerpt(member.key())));
@@ -131,7 +122,8 @@ std::string Context::message_field(std::string_view wanted) const {
   if (trim(body).empty()) return {};
   const JsonDocument document = parse_json(body);
   for (const Json& member : document.root().children()) {
-    if (names_field(member.key(), wanted) && !member.is_null()) return std::string(member.text());
+    if (is_spelling_of(member.key(), wanted) && !member.is_null())
+      return std::string(member.text());
   }
   return {};
 }

@@ -69,8 +69,6 @@ inline constexpr Parameter request_id_parameter{
     "requestId", Shape::Kind::text,
     "A UUID. Repeating the call with it, within a day, gives the first call's operation."};
 
-/// Whether `given` is `camel_case`, or the same in snake case.
-[[nodiscard]] bool names_field(std::string_view given, std::string_view camel_case);
 /// Quoted and cut short, for a message.
 [[nodiscard]] std::string excerpt(std::string_view given);
 [[noreturn]] void refuse_argument(const std::string& message);

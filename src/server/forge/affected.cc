@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/os/files.h"
+#include "base/paths.h"
 #include "server/forge/rest.h"
 #include "server/model/names.h"
 #include "server/store/tables.h"
@@ -15,11 +16,6 @@ namespace {
 
 /// With no slash at either end, so that the top of the repository is empty.
 std::string from_top(const std::string& path) { return clean_path("/" + path).substr(1); }
-
-bool is_at_or_under(std::string_view file, std::string_view path) {
-  return path.empty() ||
-         (file.starts_with(path) && (file.size() == path.size() || file[path.size()] == '/'));
-}
 
 }  // namespace
 
@@ -53,7 +49,7 @@ bool is_touched(const Deployment& deployment, const ChangedFiles& files) {
     const std::string path = from_top(given);
     // The file may also be a link or a submodule on the way to the path.
     return std::ranges::any_of(files.paths, [&](const std::string& file) {
-      return is_at_or_under(file, path) || is_at_or_under(path, file);
+      return path.empty() || is_within(path, file) || is_within(file, path);
     });
   };
   const auto matches_a_file = [&](const std::string& given) {

@@ -8,6 +8,7 @@
 #include "net/cloud.h"
 #include "server/forge/forge.h"
 #include "server/forge/rest.h"
+#include "server/http/same_secret.h"
 
 namespace loam::server::forge {
 namespace github {
@@ -66,8 +67,8 @@ class Client final : public Forge {
 
   [[nodiscard]] bool is_authentic(const net::Fields& headers,
                                   std::string_view body) const override {
-    return is_same_secret(net::field(headers, "X-Hub-Signature-256"),
-                          "sha256=" + to_hex(net::hmac_sha256(secret_, body)));
+    return http::is_same_secret(net::field(headers, "X-Hub-Signature-256"),
+                                "sha256=" + to_hex(net::hmac_sha256(secret_, body)));
   }
 
   [[nodiscard]] std::string event_id(const net::Fields& headers) const override {
@@ -92,12 +93,7 @@ class Client final : public Forge {
       found.pull_request = number_of(payload["issue"]["number"]);
       found.comment = number_of(payload["comment"]["id"]);
       found.text = text_of(payload["comment"]["body"]);
-    } else if (const auto branch = branch_of_ref(payload["ref"].text());
-               event == "push" && branch) {
-      found.kind = Hint::Kind::push;
-      found.branch = *branch;
-      found.commit = text_of(payload["after"]);
-    } else {
+    } else if (event != "push" || !read_push(payload, found)) {
       return std::nullopt;
     }
     return found;
@@ -195,11 +191,8 @@ class Client final : public Forge {
 
   bool edit_comment(const std::string& repository, std::int64_t /*pull_request*/, std::int64_t id,
                     const std::string& body) override {
-    const net::Response reply = api_.send(
-        "PATCH", fmt::format("/repos/{}/issues/comments/{}", repository, id), {{"body", body}});
-    if (reply.status == 403 || reply.status == 404) return false;
-    accepted(reply);
-    return true;
+    return was_edited(api_.send(
+        "PATCH", fmt::format("/repos/{}/issues/comments/{}", repository, id), {{"body", body}}));
   }
 
   void set_status(const std::string& repository, const CommitStatus& status) override {

@@ -6,6 +6,7 @@
 #include "net/cloud.h"
 #include "server/forge/forge.h"
 #include "server/forge/rest.h"
+#include "server/http/same_secret.h"
 
 namespace loam::server::forge {
 namespace gitlab {
@@ -71,7 +72,7 @@ class Client final : public Forge {
 
   [[nodiscard]] bool is_authentic(const net::Fields& headers,
                                   std::string_view /*body*/) const override {
-    return is_same_secret(net::field(headers, "X-Gitlab-Token"), secret_);
+    return http::is_same_secret(net::field(headers, "X-Gitlab-Token"), secret_);
   }
 
   [[nodiscard]] std::string event_id(const net::Fields& headers) const override {
@@ -95,12 +96,7 @@ class Client final : public Forge {
       found.pull_request = number_of(payload["merge_request"]["iid"]);
       found.comment = number_of(object["id"]);
       found.text = text_of(object["note"]);
-    } else if (const auto branch = branch_of_ref(payload["ref"].text());
-               event == "push" && branch) {
-      found.kind = Hint::Kind::push;
-      found.branch = *branch;
-      found.commit = text_of(payload["after"]);
-    } else {
+    } else if (event != "push" || !read_push(payload, found)) {
       return std::nullopt;
     }
     return found;
@@ -198,12 +194,9 @@ class Client final : public Forge {
 
   bool edit_comment(const std::string& repository, std::int64_t pull_request, std::int64_t id,
                     const std::string& body) override {
-    const net::Response reply =
+    return was_edited(
         api_.send("PUT", fmt::format("{}/notes/{}", merge_request(repository, pull_request), id),
-                  {{"body", body}});
-    if (reply.status == 403 || reply.status == 404) return false;
-    accepted(reply);
-    return true;
+                  {{"body", body}}));
   }
 
   void set_status(const std::string& repository, const CommitStatus& status) override {

@@ -1,12 +1,10 @@
 #include "server/forge/rest.h"
 
 #include <fmt/core.h>
-#include <openssl/crypto.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/hash.h"
 #include "base/strings.h"
 #include "net/cloud.h"
 #include "server/forge/forge.h"
@@ -108,6 +106,12 @@ JsonDocument accepted(const net::Response& reply) {
                   about_token ? " Check that the token is valid and may use the repository." : ""));
 }
 
+bool was_edited(const net::Response& reply) {
+  if (reply.status == 403 || reply.status == 404) return false;
+  accepted(reply);
+  return true;
+}
+
 std::string text_of(const Json& json) { return std::string(json.text()); }
 
 std::int64_t number_of(const Json& json) { return net::parse_count(json.text()).value_or(0); }
@@ -127,11 +131,13 @@ std::optional<std::string> branch_of_ref(std::string_view ref) {
   return std::string(ref.substr(heads.size()));
 }
 
-bool is_same_secret(std::string_view given, std::string_view expected) {
-  // Digests have one length, so that is not given away either.
-  const std::string first = digest(Digest::sha256, given);
-  const std::string second = digest(Digest::sha256, expected);
-  return CRYPTO_memcmp(first.data(), second.data(), first.size()) == 0;
+bool read_push(const Json& payload, Hint& hint) {
+  std::optional<std::string> branch = branch_of_ref(payload["ref"].text());
+  if (!branch) return false;
+  hint.kind = Hint::Kind::push;
+  hint.branch = *std::move(branch);
+  hint.commit = text_of(payload["after"]);
+  return true;
 }
 
 }  // namespace loam::server::forge

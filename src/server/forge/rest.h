@@ -13,6 +13,8 @@
 // What the clients of GitHub and GitLab share.
 namespace loam::server::forge {
 
+struct Hint;
+
 /// Sends each request once, as a repeated POST could make a second comment: it is the chore that
 /// is tried again. After a `RateLimited`, it sends nothing until the wait is over.
 class RestApi {
@@ -38,6 +40,8 @@ class RestApi {
 
 /// Throws `ForgeError` unless the reply is a success with a JSON body.
 JsonDocument accepted(const net::Response& reply);
+/// The same for the edit of a comment, but false if that is gone or is somebody else's.
+[[nodiscard]] bool was_edited(const net::Response& reply);
 
 [[nodiscard]] std::string text_of(const Json& json);
 /// Zero for what is no whole number.
@@ -46,7 +50,7 @@ JsonDocument accepted(const net::Response& reply);
 [[nodiscard]] std::string commit_of(const Json& json);
 /// "main" for "refs/heads/main"; nothing for a tag or any other ref.
 [[nodiscard]] std::optional<std::string> branch_of_ref(std::string_view ref);
-/// Takes a time that tells nothing of where the two differ.
-[[nodiscard]] bool is_same_secret(std::string_view given, std::string_view expected);
+/// Both forges word the event of a push alike. False unless it is to a branch.
+[[nodiscard]] bool read_push(const Json& payload, Hint& hint);
 
 }  // namespace loam::server::forge

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "net/instant.h"
 #include "server/model/refusal.h"
+#include "server/model/spelling.h"
 
 namespace loam::server {
 namespace {
@@ -49,12 +50,6 @@ bool is_blank(const Shape& shape, const void* value) {
       return blank;
     }
   }
-}
-
-/// Google's APIs take "git_source" for "gitSource".
-bool is_spelling_of(std::string_view given, std::string_view name) {
-  return given == name || (given.find('_') != std::string_view::npos &&
-                           replace_all(given, "_", "") == ascii_lower(name));
 }
 
 [[noreturn]] void refuse_field(std::string_view path, std::string_view problem) {

@@ -10,6 +10,7 @@
 #include "server/model/codec.h"
 #include "server/model/names.h"
 #include "server/model/redaction.h"
+#include "server/model/spelling.h"
 #include "server/service/admission.h"
 #include "server/service/lifecycle.h"
 #include "server/service/states.h"
@@ -32,8 +33,8 @@ void take_fields(Deployment& deployment, const Deployment& wanted,
 }
 
 bool names_what_runs_use(const std::string& path) {
-  const std::string field = ascii_lower(replace_all(split(path, '.').front(), "_", ""));
-  return field == "terraformblueprint" || field == "environment";
+  const std::string_view field = split(path, '.').front();
+  return is_spelling_of(field, "terraformBlueprint") || is_spelling_of(field, "environment");
 }
 
 /// It goes on following its branch, or the merges into that would no longer reach it.

@@ -10,6 +10,7 @@
 #include "base/strings.h"
 #include "server/api/context.h"
 #include "server/model/codec.h"
+#include "server/model/spelling.h"
 
 namespace loam::server::api {
 namespace {
@@ -18,7 +19,7 @@ const Shape::Field& shown_field(const Shape& object, const std::string& name) {
   std::vector<std::string> known;
   for (const Shape::Field& field : object.fields) {
     if (field.access == Shape::Field::Access::internal) continue;
-    if (names_field(name, field.name)) return field;
+    if (is_spelling_of(name, field.name)) return field;
     known.emplace_back(field.name);
   }
   refuse_argument(fmt::format("There is no field {}. {}", excerpt(name),

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
+#include "net/jwt.h"
 #include "server/api/messages.h"
 #include "server/api/replies.h"
 
@@ -31,12 +32,7 @@ std::string digest_of_query(const Context& context) {
   return to_hex(digest(Digest::sha256, query)).substr(0, 12);
 }
 
-/// Base64 in characters that a URL can hold as they are.
-std::string to_url_base64(std::string_view bytes) {
-  return replace_all(replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_"), "=", "");
-}
-
-std::string from_url_base64(std::string_view text) {
+std::string from_base64url(std::string_view text) {
   std::string standard = replace_all(replace_all(text, "-", "+"), "_", "/");
   standard.append((4 - standard.size() % 4) % 4, '=');
   return from_base64(standard).value_or("");
@@ -84,12 +80,12 @@ void Page::read_order(std::string_view text) {
 std::string Page::token_after(const Item& item) const {
   std::string text = fmt::format("{} {}", query_digest_, item.position);
   for (const std::string& key : item.keys) text += ' ' + net::percent_encode(key);
-  return to_url_base64(text);
+  return net::to_base64url(text);
 }
 
 void Page::read_token(const std::string& token) {
   if (token.empty()) return;
-  const std::string text = from_url_base64(token);
+  const std::string text = from_base64url(token);
   const std::vector<std::string_view> parts = split(text, ' ');
   if (parts.size() != 2 + orders_.size() || parts[0] != query_digest_) {
     refuse_argument("pageToken is not from this list with this filter and order.");

@@ -10,6 +10,7 @@
 #include "backend/supervisor.h"
 #include "base/hash.h"
 #include "base/unicode.h"
+#include "server/http/same_secret.h"
 #include "server/store/blobs.h"
 #include "server/worker/states/journals.h"
 
@@ -50,9 +51,7 @@ Endpoint::Endpoint(Tenure& tenure) : tenure_(tenure), token_(to_hex(random_bytes
 }
 
 http::Reception Endpoint::receive(const http::Request& request) {
-  // Digests are compared, so that the time taken tells nothing of the token.
-  if (digest(Digest::sha256, request.header("Authorization")) !=
-      digest(Digest::sha256, "Bearer " + token_)) {
+  if (!http::is_same_secret(request.header("Authorization"), "Bearer " + token_)) {
     return {0, [](const auto&) { return plain_answer(401, "this is another run's endpoint"); }};
   }
   return {largest_document, [this, &request](std::optional<std::string> body) {
