@@ -164,9 +164,9 @@ Delivery github_delivery(const Site& site, const Site::Event& event) {
                           event.pull.number, github::pull(event.pull));
   } else if (event.kind == Site::Event::Kind::note) {
     name = "issue_comment";
-    members = fmt::format(
-        R"("action":"created","issue":{{"number":{},"pull_request":{{}}}},"comment":{})",
-        event.pull.number, github::comment(event.note));
+    members =
+        fmt::format(R"("action":"{}","issue":{{"number":{},"pull_request":{{}}}},"comment":{})",
+                    event.action, event.pull.number, github::comment(event.note));
   }
   const std::string body =
       fmt::format(R"({{{},"repository":{}}})", members, github::repository(site));

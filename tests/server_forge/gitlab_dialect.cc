@@ -184,8 +184,10 @@ Delivery gitlab_delivery(const Site& site, const Site::Event& event) {
     name = "Note Hook";
     members =
         fmt::format(R"("object_kind":"note","merge_request":{{"iid":{}}},)"
-                    R"("object_attributes":{{"id":{},"noteable_type":"MergeRequest","note":{}}})",
-                    event.pull.number, event.note.id, json_text(event.note.body));
+                    R"("object_attributes":{{"id":{},"noteable_type":"MergeRequest",)"
+                    R"("action":"{}","note":{}}})",
+                    event.pull.number, event.note.id,
+                    event.action == "created" ? "create" : "update", json_text(event.note.body));
   }
   return {{{"Content-Type", "application/json"},
            {"X-Gitlab-Event", name},

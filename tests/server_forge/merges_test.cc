@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/model/names.h"
+#include "server/service/previews.h"
 #include "server/store/tables.h"
 #include "server_forge/installation.h"
 
@@ -54,6 +56,22 @@ TEST_P(Merges, AreAppliedOnceAndInOrderWhateverTheOrderOfWebhooks) {
     EXPECT_EQ(revisions("dev"), (Lines{one + forge.head(first), two + forge.head(second)}));
     EXPECT_EQ(revisions("prod"), Lines{one + forge.head(first)});
   }
+}
+
+TEST_P(Merges, AreNotReviewedByAnotherPreviewOfTheSameName) {
+  const std::int64_t pull = reviewed({{"envs/dev/main.tf", "reviewed"}});
+  store.write([&](server::Transaction& tx) {
+    const server::Call call{tx, policy, {"planner", server::Role::planner}};
+    const std::string name = server::list<server::Preview>(tx, {}).at(0).name;
+    server::Preview other;
+    other.deployment = "dev";
+    server::delete_preview(call, name);
+    server::create_preview(call, server::location_of(name), server::id_of(name), other);
+  });
+  work();
+  const std::string landed = forge->merge(pull, Site::Merge::commit);
+  work();
+  EXPECT_EQ(revisions("dev"), Lines{landed + " unreviewed"});
 }
 
 TEST_P(Merges, AreNotReviewedByThePlanOfAnEarlierHeadOrOneThatCameTooLate) {

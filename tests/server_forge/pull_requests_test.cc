@@ -197,6 +197,8 @@ TEST_P(PullRequests, FromAForkWaitForAWriterToApproveThatCommit) {
   // A payload that tells another story than the forge does.
   forge->say(pull, stranger, "/loam approve " + first);
   forge->events.back().note.author = maintainer;
+  forge->say(pull, maintainer, "/loam approve " + first);
+  forge->events.back().action = "edited";
   work();
   EXPECT_EQ(previews(), Lines{"dev " + first + " WAITING_FOR_APPROVAL"});
 
@@ -269,6 +271,15 @@ TEST_P(PullRequests, FindTheirCommentAgainAndNeverTakeAStrangers) {
   forge->update(pull, {{"envs/dev/main.tf", "third"}});
   settle();
   EXPECT_TRUE(holds(forge.comment(pull), "Planning"));
+}
+
+TEST_P(PullRequests, LogWhyTheForgeRefused) {
+  forge.set_fault([early = true](const HttpRequest& /*request*/, const auto& answer) mutable {
+    return std::exchange(early, false) ? HttpReply{403, R"({"error":"insufficient_scope"})"}
+                                       : answer();
+  });
+  open({{"envs/dev/main.tf", "new"}});
+  EXPECT_TRUE(holds(logged(), "insufficient_scope"));
 }
 
 TEST_P(PullRequests, OutlastErrorsAndKeepToARateLimit) {

@@ -158,7 +158,10 @@ std::string Site::merge(std::int64_t number, Merge method) {
 
 std::int64_t Site::say(std::int64_t number, const Account& author, const std::string& body) {
   notes.push_back({++last_note_, number, author, body});
-  events.push_back({.kind = Event::Kind::note, .pull = pulls.at(number), .note = notes.back()});
+  events.push_back({.kind = Event::Kind::note,
+                    .action = "created",
+                    .pull = pulls.at(number),
+                    .note = notes.back()});
   return last_note_;
 }
 

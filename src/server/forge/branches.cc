@@ -26,8 +26,10 @@ std::string reviewed_preview(Transaction& tx, const Trigger& trigger,
   const auto entry = tracked->entries.find(deployment);
   if (entry == tracked->entries.end() || entry->second.preview.empty()) return {};
   const auto preview = find<Preview>(tx, entry->second.preview);
-  const bool planned = preview && (preview->state == Preview::State::succeeded ||
-                                   preview->state == Preview::State::stale);
+  // One without a trigger has only taken the name of one that was deleted.
+  const bool planned =
+      preview && preview->trigger &&
+      (preview->state == Preview::State::succeeded || preview->state == Preview::State::stale);
   return planned ? preview->name : "";
 }
 

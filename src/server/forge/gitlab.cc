@@ -91,7 +91,8 @@ class Client final : public Forge {
     if (event == "merge_request") {
       found.pull_request = number_of(object["iid"]);
       found.commit = text_of(object["last_commit"]["id"]);
-    } else if (event == "note" && object["noteable_type"].text() == "MergeRequest") {
+    } else if (event == "note" && object["noteable_type"].text() == "MergeRequest" &&
+               object["action"].text() != "update") {  // Old releases tell no action, and no edit.
       found.kind = Hint::Kind::comment;
       found.pull_request = number_of(payload["merge_request"]["iid"]);
       found.comment = number_of(object["id"]);

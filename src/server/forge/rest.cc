@@ -35,6 +35,11 @@ std::optional<std::chrono::seconds> asked_wait(const net::Response& reply) {
   return std::nullopt;
 }
 
+/// GitLab has a bad parameter or a token's missing scope in `error`.
+std::string_view reason_in(const Json& refusal) {
+  return refusal[refusal["message"].is_null() ? "error" : "message"].text().substr(0, 200);
+}
+
 bool has_next_page(const net::Response& reply) {
   return !reply.header("X-Next-Page").empty() ||
          reply.header("Link").find("rel=\"next\"") != std::string::npos;
@@ -100,10 +105,9 @@ JsonDocument accepted(const net::Response& reply) {
   const std::string url = net::displayed_url(reply.url);
   if (reply.ok()) throw ForgeError(url + " did not answer with JSON. Check the forge's URL.");
   const bool about_token = reply.status == 401 || reply.status == 403 || reply.status == 404;
-  throw ForgeError(
-      fmt::format("{} answered HTTP {} {}.{}", url, reply.status,
-                  quote(body ? body->root()["message"].text().substr(0, 200) : ""),
-                  about_token ? " Check that the token is valid and may use the repository." : ""));
+  throw ForgeError(fmt::format(
+      "{} answered HTTP {} {}.{}", url, reply.status, quote(body ? reason_in(body->root()) : ""),
+      about_token ? " Check that the token is valid and may use the repository." : ""));
 }
 
 bool was_edited(const net::Response& reply) {
