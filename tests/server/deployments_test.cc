@@ -104,6 +104,8 @@ TEST_P(DeploymentsTest, DeletingUsesTheSourceThatWasLastApplied) {
       get<Revision>(call(delete_deployment, web, DeletePolicy::destroy, true).metadata.run);
   EXPECT_EQ(last.terraform_blueprint.git_source->directory, "");
   EXPECT_EQ(last.commit, get<Revision>(web + "/revisions/r-0").commit);
+  call(cancel_operation, last.operation);
+  EXPECT_EQ(get<Deployment>(web).terraform_blueprint.git_source->directory, "typo");
 }
 
 TEST_P(DeploymentsTest, AbandoningWaitsForARunAndForUsersOfTheOutputs) {
@@ -143,6 +145,18 @@ TEST_P(DeploymentsTest, APreviewInheritsWhatItLeavesOutAndGoesStale) {
   role = Role::applier;
   call(replace_state, web, "", "", some_state);
   EXPECT_FAILURE(call(apply_preview, name), "is STALE");
+}
+
+TEST_P(DeploymentsTest, APreviewThatPlansAfterItsSettingsChangedCannotBringThemBack) {
+  deploy(R"(, "environment": {"KEY": "old"})");
+  preview("same");
+  update();
+  EXPECT_EQ(get<Preview>(run_next()).state, Preview::State::succeeded);
+  run_next();
+
+  preview("early");
+  update(R"(, "environment": {"KEY": "new"})");
+  EXPECT_FAILURE(call(apply_preview, run_next()), "is STALE");
 }
 
 TEST_P(DeploymentsTest, ApplyingAPreviewHoldsTheRevisionToIt) {

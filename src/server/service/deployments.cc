@@ -80,6 +80,19 @@ Revision revision_behind_state(Transaction& tx, const Deployment& deployment) {
   return require<Revision>(tx, deployment.latest_revision);
 }
 
+Operation queue_destroy(const Call& call, Deployment& deployment) {
+  const Revision last = revision_behind_state(call.tx, deployment);
+  Revision revision;
+  revision.action = Revision::Action::destroy;
+  revision.commit = last.commit;  // The branch may have moved on, or be gone.
+  Blueprint own = std::exchange(deployment.terraform_blueprint, last.terraform_blueprint);
+  Operation operation = queue_revision(call, deployment, std::move(revision), "delete");
+  // The deployment stays if this fails or is cancelled.
+  deployment.terraform_blueprint = std::move(own);
+  put(call.tx, deployment);
+  return operation;
+}
+
 }  // namespace
 
 Operation create_deployment(const Call& call, const std::string& location, const std::string& id,
@@ -139,14 +152,7 @@ Operation delete_deployment(const Call& call, const std::string& name, DeletePol
   audit(call.tx, call.caller.name, abandon ? "deployments.abandon" : "deployments.delete", name);
 
   const bool running = current_lock(call.tx, deployment).has_value();
-  if (!abandon && (deployment.may_own_objects || running)) {
-    Revision revision;
-    revision.action = Revision::Action::destroy;
-    const Revision last = revision_behind_state(call.tx, deployment);
-    deployment.terraform_blueprint = last.terraform_blueprint;
-    revision.commit = last.commit;  // The branch may have moved on, or be gone.
-    return queue_revision(call, deployment, std::move(revision), "delete");
-  }
+  if (!abandon && (deployment.may_own_objects || running)) return queue_destroy(call, deployment);
   if (running) {
     refuse_for_now(fmt::format("A revision of {} is running. Wait for it, or cancel it.", name));
   }

@@ -12,6 +12,7 @@
 #include "server/service/operations.h"
 #include "server/service/queue.h"
 #include "server/store/blobs.h"
+#include "server/store/notes.h"
 #include "server/store/tables.h"
 
 namespace loam::server {
@@ -71,6 +72,25 @@ void release_reviewed(Transaction& tx, const std::string& deployment) {
   for (Preview& preview : list<Preview>(tx, {.deployment = deployment, .state = applying})) {
     preview.state = Preview::State::stale;
     save_run(tx, preview);
+  }
+}
+
+std::string old_settings_key(const Preview& preview) { return "old-settings/" + preview.operation; }
+
+/// A preview inherits settings when it is made, but reads the state's version only when it plans.
+/// Applying one that was made before they changed would bring the old ones back.
+void note_change_of_settings(Transaction& tx, const Deployment& deployment) {
+  const std::optional<Revision> before = find<Revision>(tx, deployment.latest_revision);
+  if (!before || (before->environment == deployment.environment &&
+                  to_json(before->terraform_blueprint, Form::stored) ==
+                      to_json(deployment.terraform_blueprint, Form::stored))) {
+    return;
+  }
+  for (const auto state : {Preview::State::creating, Preview::State::waiting_for_approval}) {
+    const Selection unfinished{.deployment = deployment.name, .state = std::string(name_of(state))};
+    // A note, as its worker replaces the record.
+    for (const Preview& preview : list<Preview>(tx, unfinished))
+      put_note(tx, old_settings_key(preview), {}, std::chrono::days(366));
   }
 }
 
@@ -155,6 +175,7 @@ Operation queue_revision(const Call& call, Deployment& deployment, Revision revi
     refuse_for_now(
         fmt::format("{} is being deleted. Wait for that, or cancel it.", deployment.name));
   }
+  note_change_of_settings(call.tx, deployment);
   static_cast<Settings&>(revision) = deployment;
   revision.name = fmt::format("{}/revisions/r-{}", deployment.name, deployment.revision_count++);
   Operation operation = begin_operation(call.tx, deployment.name, verb, revision.name);
@@ -227,7 +248,8 @@ void supersede_earlier(Transaction& tx, const Job& job) {
 void end_preview(Transaction& tx, Preview preview) {
   const std::optional<Deployment> deployment = find<Deployment>(tx, preview.deployment);
   const bool outdated =
-      deployment && preview.basis && preview.basis->state_version != deployment->state_version;
+      (deployment && preview.basis && preview.basis->state_version != deployment->state_version) ||
+      find_note(tx, old_settings_key(preview)).has_value();
   preview.state = !preview.error_code.empty() ? Preview::State::failed
                   : outdated                  ? Preview::State::stale
                                               : Preview::State::succeeded;
