@@ -48,7 +48,7 @@ class Worker::Implementation {
     }
     do {
       try {
-        machine_.remove_abandoned_folders();
+        machine_.sweep();
       } catch (const std::exception& failure) {
         log_.warning("worker.cleanup_failed", {{"cause", failure.what()}});
       }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <stdexcept>
 #include <system_error>
 #include <tuple>
@@ -34,7 +35,15 @@ constexpr auto variables_naming_secrets =
 
 constexpr const char* local_mirror = ".terraform.d/plugins";
 
+/// Even a cache that is in daily use is then begun anew, which sheds the versions that nobody
+/// needs.
+constexpr std::chrono::days cache_lifetime{90};
+constexpr std::chrono::days longest_cache_disuse{14};
+/// A new folder has no lease for a moment.
+constexpr std::chrono::seconds time_to_take_lease{5};
+
 std::string runs_directory(const Options& options) { return options.work_directory + "/runs"; }
+std::string caches_directory(const Options& options) { return options.work_directory + "/caches"; }
 
 /// A run has another home, so it would not find the usual files.
 std::string find_cli_configuration(const Environment& environment) {
@@ -91,6 +100,31 @@ void try_to_remove(const std::string& path) {
     remove_tree(path);
   } catch (const std::system_error&) {
     return;
+  }
+}
+
+/// Makes the folder if it is missing, also because a sweep has just removed it.
+Descriptor lease_cache(const std::string& path) {
+  for (;;) {
+    create_directories(path, 0700);
+    os::touch(path);
+    Descriptor lease = os::open_file(path, os::Opening::folder);
+    if (!lease) throw_io_error("open", path);
+    os::take_shared_lease(lease.get());
+    if (os::is_still_at(lease.get(), path)) return lease;
+  }
+}
+
+/// The folders in `parent` that nobody has a lease on, and that have not been touched for `age`.
+void remove_unused_folders(const std::string& parent, std::chrono::seconds age) {
+  if (file_kind(parent) != FileKind::directory) return;
+  const auto limit = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - age);
+  for (const DirectoryEntry& entry : list_directory(parent)) {
+    const std::string path = resolve_path(parent, entry.name);
+    const Descriptor folder = os::open_file(path, os::Opening::folder);
+    const auto status = os::file_status(folder.get());
+    if (status && status->modified.seconds < limit && os::try_only_lease(folder.get()))
+      try_to_remove(path);
   }
 }
 
@@ -157,10 +191,12 @@ Room Machine::make_room(const std::string& folder, const std::string& key) const
   if (mirror.starts_with('/') && file_kind(mirror) == FileKind::directory)
     std::ignore = os::make_symbolic_link(mirror, link);
   if (key.empty()) return {folder};
-  const std::string cache = fmt::format("{}/caches/{}", options_.work_directory,
-                                        to_hex(digest(Digest::sha256, key)).substr(0, 32));
-  create_directories(cache, 0700);
-  return {folder, cache};
+  const std::int64_t generation =
+      std::chrono::system_clock::now().time_since_epoch() / cache_lifetime;
+  const std::string cache =
+      fmt::format("{}/{}-{}", caches_directory(options_),
+                  to_hex(digest(Digest::sha256, key)).substr(0, 32), generation);
+  return {folder, cache, lease_cache(cache)};
 }
 
 GuardedCommand Machine::loam_command(const Room& room, std::vector<std::string> words) const {
@@ -188,17 +224,9 @@ Secrets Machine::passed_secrets() const {
   return secrets;
 }
 
-void Machine::remove_abandoned_folders() const {
-  // A new folder has no lease for a moment.
-  const auto settled = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() -
-                                                            std::chrono::seconds(5));
-  for (const DirectoryEntry& entry : list_directory(runs_directory(options_))) {
-    const std::string path = resolve_path(runs_directory(options_), entry.name);
-    const Descriptor folder = os::open_file(path, os::Opening::folder);
-    const auto status = os::file_status(folder.get());
-    if (status && status->modified.seconds < settled && os::try_only_lease(folder.get()))
-      try_to_remove(path);
-  }
+void Machine::sweep() const {
+  remove_unused_folders(runs_directory(options_), time_to_take_lease);
+  remove_unused_folders(caches_directory(options_), longest_cache_disuse);
 }
 
 }  // namespace loam::server::worker

@@ -29,8 +29,9 @@ class RunFolder {
 
 /// What a command may touch on the worker's machine. Paths are as the worker sees them.
 struct Room {
-  std::string folder;  // Its home and its temporary files are here too.
-  std::string cache;   // Empty for one that goes with the folder.
+  std::string folder;      // Its home and its temporary files are here too.
+  std::string cache;       // Empty for one that goes with the folder.
+  Descriptor cache_lease;  // Keeps it from being swept away.
 };
 
 /// What all runs on this machine have in common. Thread-safe.
@@ -49,7 +50,8 @@ class Machine {
   [[nodiscard]] GuardedCommand loam_command(const Room& room, std::vector<std::string> words) const;
   [[nodiscard]] Secrets passed_secrets() const;
 
-  void remove_abandoned_folders() const;
+  /// Removes the folders that dead workers left, and the caches that are no longer used.
+  void sweep() const;
 
  private:
   [[nodiscard]] std::string find_obstacle_to_confinement() const;
