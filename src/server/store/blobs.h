@@ -25,6 +25,7 @@ enum class Blob : std::uint8_t {
   resource_changes,  // Of a preview or revision: a list of `ResourceChange`.
   resource_drifts,   // Of a preview or revision: a list of `ResourceDrift`.
   clear_plan,        // Beside a `plan` that its configuration encrypts. Holds secrets.
+  secret_outputs,    // Of a preview or revision: the outputs that its plan hides, as a JSON array.
 };
 
 struct BlobKey {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "base/strings.h"
@@ -183,9 +185,11 @@ class RevisionTask {
 
   void gather_results() {
     std::vector<ResourceChange> changes;
+    std::set<std::string> secret_outputs;
     tenure_.read([&](Transaction& tx) {
       revision_.in_flight = in_flight_of(tx, revision_.name);
       changes = stored_changes(tx, revision_.name);
+      secret_outputs = stored_secret_outputs(tx, revision_.name);
       if (revision_.error_code.empty()) return;
       for (const std::string& unit : blob_parts(tx, lease_.deployment, Blob::state)) {
         if (!aftermath_.states.contains(unit))
@@ -196,6 +200,8 @@ class RevisionTask {
     if (revision_.error_code.empty()) revision_.in_flight.clear();
     name_in_flight();
     Results results = results_of(revision_, changes, aftermath_, attempt_.secrets);
+    for (auto& [name, output] : results.outputs.outputs)
+      output.sensitive = output.sensitive || secret_outputs.contains(name);
     resources_ = std::move(results.resources);
     if (revision_.error_code.empty()) revision_.apply_results = std::move(results.outputs);
   }

@@ -132,6 +132,7 @@ void Workshop::run(std::vector<std::string> words) {
       for (const std::string_view secret : split(lines, '\n'))
         attempt_.secrets.add_variable({}, secret);
     }
+    attempt_.log.add_stored_secrets(endpoint_.take_stored_secrets());
     attempt_.log.add_line(line);
   });
   if (code == 0) return;

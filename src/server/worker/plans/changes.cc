@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/hash.h"
+#include "project/concealment.h"
 #include "render/counts.h"
 #include "render/diff/data_secrets.h"
 #include "render/json/parts.h"
@@ -16,17 +18,12 @@ namespace {
 
 using plan::Action;
 
-Value with_secrets_marked(const Value& value, const Secrets& secrets) {
+Value with_secret_numbers_marked(const Value& value, const Secrets& secrets) {
   return transform(value, [&](const Path&, const Value& part) {
-    bool tells = secrets.appear_in(part.as_string());
-    if (part.is(TypeKind::number) && part.is_present()) {
-      JsonWriter digits;
-      render::write_known(digits, part);
-      tells = secrets.appear_in(digits.text());
-    }
-    for (std::size_t i = 0; part.is(TypeKind::map) && i < part.size(); ++i)
-      tells = tells || secrets.appear_in(part.key(i));
-    return tells ? part.marked(Marks::sensitive) : part;
+    if (!part.is(TypeKind::number) || !part.is_present()) return part;
+    JsonWriter digits;
+    render::write_known(digits, part);
+    return secrets.appear_in(digits.text()) ? part.marked(Marks::sensitive) : part;
   });
 }
 
@@ -113,17 +110,20 @@ TerraformInfo describe_change(const plan::Change& change, const std::string& uni
 
 }  // namespace
 
-void mark_secrets(plan::Plan& plan, const Secrets& secrets) {
+void conceal_secrets(plan::Plan& plan, const Secrets& secrets) {
+  if (std::optional<plan::Plan> shown = project::concealed(plan, secrets.texts()))
+    plan = *std::move(shown);
+  // That looks only at strings, but a variable of the environment may become a number.
   if (secrets.texts().empty()) return;
   for (std::vector<plan::Change>* changes : {&plan.changes, &plan.drift}) {
     for (plan::Change& change : *changes) {
-      change.before = with_secrets_marked(change.before, secrets);
-      change.after = with_secrets_marked(change.after, secrets);
-      if (change.import_id) change.import_id = secrets.masked(*change.import_id);
+      change.before = with_secret_numbers_marked(change.before, secrets);
+      change.after = with_secret_numbers_marked(change.after, secrets);
     }
   }
   for (plan::OutputChange& output : plan.outputs) {
-    const Value both = with_secrets_marked(Value::tuple({output.before, output.after}), secrets);
+    const Value both =
+        with_secret_numbers_marked(Value::tuple({output.before, output.after}), secrets);
     output.sensitive = output.sensitive || has(both.deep_marks(), Marks::sensitive);
   }
 }
@@ -164,6 +164,10 @@ TerraformInfo describe_object(const address::Instance& address,
           .type = address.resource.type,
           .resource_name = address.resource.name,
           .provider = provider.provider.text()};
+}
+
+std::string output_name(const std::string& unit, const std::string& name) {
+  return unit.empty() ? name : fmt::format("{}/{}", unit, name);
 }
 
 std::string member_name(std::string_view run, std::string_view collection,

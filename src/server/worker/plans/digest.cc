@@ -31,13 +31,18 @@ bool may_have_written_files(const plan::Plan& plan) {
   });
 }
 
+std::vector<render::TitledPlan> with_titles(const PlansByUnit& plans) {
+  std::vector<render::TitledPlan> titled;
+  titled.reserve(plans.size());
+  for (const auto& [unit, plan] : plans) titled.push_back({unit, &plan});
+  return titled;
+}
+
 class Digester {
  public:
   explicit Digester(std::string directory)
       : directory_(std::move(directory)), request_(parse_json(read(digest_file_name::request))) {
-    std::vector<std::string> texts;
-    for (const Json& text : request_.root()["secrets"].children()) texts.emplace_back(text.text());
-    secrets_ = Secrets(std::move(texts));
+    for (const Json& text : request_.root()["secrets"].children()) secrets_.add(text.text());
   }
 
   void run() {
@@ -47,6 +52,10 @@ class Digester {
     std::vector<render::TitledPlan> titled = load_configurations();
     const std::string json = json_document(titled);
     write(digest_file_name::json, json);
+    // Before anything is masked, which can make two addresses look alike.
+    PlansByUnit reviewed = decode(request_.root()["reviewed"]);
+    const bool differs =
+        !reviewed.empty() && !render::compare_plans(with_titles(reviewed), titled).same();
 
     const std::string_view folder = request_.root()["folder"].text();
     const auto names_folder = [&](const std::string& text) {
@@ -60,7 +69,7 @@ class Digester {
         for (const auto& [call, directory] : plan.origin.module_directories)
           summary.source_paths.push_back(directory);
       }
-      mark_secrets(plan, secrets_);
+      conceal_secrets(plan, secrets_);
       changes.add(plan, unit, secrets_);
     }
     summary.counts = changes.counts;
@@ -71,7 +80,8 @@ class Digester {
     write(digest_file_name::drifts, to_json(changes.drifts, Form::stored));
     write(digest_file_name::html, render::plans_html(titled));
     write(digest_file_name::markdown, markdown(titled));
-    write(digest_file_name::difference, difference(titled));
+    write(digest_file_name::secret_outputs, secret_outputs());
+    write(digest_file_name::difference, differs ? difference(reviewed, titled) : "");
   }
 
  private:
@@ -126,16 +136,22 @@ class Digester {
     }
   }
 
-  [[nodiscard]] std::string difference(const std::vector<render::TitledPlan>& plans) const {
-    PlansByUnit reviewed = decode(request_.root()["reviewed"]);
-    if (reviewed.empty()) return {};
-    std::vector<render::TitledPlan> titled;
-    for (auto& [unit, plan] : reviewed) {
-      mark_secrets(plan, secrets_);
-      titled.push_back({unit, &plan});
+  [[nodiscard]] std::string secret_outputs() const {
+    JsonWriter out;
+    out.begin_array();
+    for (const auto& [unit, plan] : plans_) {
+      for (const plan::OutputChange& output : plan.outputs) {
+        if (output.sensitive) out.string(output_name(unit, output.name));
+      }
     }
-    const render::Comparison comparison = render::compare_plans(titled, plans);
-    if (comparison.same()) return {};
+    return out.end_array().take();
+  }
+
+  [[nodiscard]] std::string difference(PlansByUnit& reviewed,
+                                       const std::vector<render::TitledPlan>& plans) const {
+    for (auto& [unit, plan] : reviewed) conceal_secrets(plan, secrets_);
+    const render::Comparison comparison = render::compare_plans(with_titles(reviewed), plans);
+    if (comparison.same()) return "The plans differ in an address or ID that holds a secret.\n";
     return secrets_.masked(render::comparison_text(comparison, "reviewed", "now", {}));
   }
 

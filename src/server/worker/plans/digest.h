@@ -20,6 +20,8 @@ inline constexpr const char* summary = "summary";
 inline constexpr const char* json = "json";
 inline constexpr const char* html = "html";
 inline constexpr const char* markdown = "markdown";
+/// A JSON array of the outputs that hold a secret, named as in `ApplyResults`.
+inline constexpr const char* secret_outputs = "secret-outputs";
 inline constexpr const char* changes = "changes";
 inline constexpr const char* drifts = "drifts";
 inline constexpr const char* difference = "difference";  // Empty if the changes are the same.

@@ -16,10 +16,11 @@
 namespace loam::server::worker {
 namespace {
 
-constexpr std::array<std::pair<Blob, const char*>, 3> plan_views{
+constexpr std::array<std::pair<Blob, const char*>, 4> plan_views{
     {{Blob::plan_json, digest_file_name::json},
      {Blob::plan_html, digest_file_name::html},
-     {Blob::plan_markdown, digest_file_name::markdown}}};
+     {Blob::plan_markdown, digest_file_name::markdown},
+     {Blob::secret_outputs, digest_file_name::secret_outputs}}};
 
 void hand_over_plans(JsonWriter& request, std::string_view key, const PlanFiles& files,
                      const std::string& folder) {
@@ -76,7 +77,7 @@ Proposal digest_plans(Attempt& attempt, PlanFiles files, const PlanFiles& review
   const Room room = attempt.machine.make_room(scratch, {});
   JsonWriter request;
   request.begin_object().key("folder").string(run_folder).key("secrets").begin_array();
-  for (const std::string& secret : attempt.secrets.texts()) request.string(secret);
+  for (const std::string& secret : attempt.secrets.given()) request.string(secret);
   request.end_array();
   hand_over_plans(request, "plans", files, scratch);
   hand_over_plans(request, "reviewed", reviewed, scratch);
@@ -130,6 +131,14 @@ void store_proposal(Transaction& tx, const Proposal& proposal, Run& run) {
   run.counts = proposal.counts;
   run.basis = proposal.basis;
   run.source_paths = proposal.source_paths;
+}
+
+std::set<std::string> stored_secret_outputs(Transaction& tx, const std::string& run) {
+  const auto list = JsonDocument::parse(find_blob(tx, {run, Blob::secret_outputs}).value_or(""));
+  if (!list) return {};
+  std::set<std::string> names;
+  for (const Json& name : list->root().children()) names.emplace(name.text());
+  return names;
 }
 
 std::vector<ResourceChange> stored_changes(Transaction& tx, const std::string& run) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct PlanFiles {
 /// What a run proposes to do, in all the forms that are kept of it.
 struct Proposal {
   PlanFiles files;
-  std::map<Blob, std::string> views;  // JSON, HTML and Markdown.
+  std::map<Blob, std::string> views;  // JSON, HTML, Markdown and the names of secret outputs.
   std::vector<ResourceChange> changes;
   std::vector<ResourceDrift> drifts;
   ChangeCounts counts;
@@ -42,6 +43,8 @@ struct Proposal {
 [[nodiscard]] std::optional<Proposal> find_proposal(Transaction& tx, const std::string& run);
 /// Replaces the run's blobs, and fills in its record.
 void store_proposal(Transaction& tx, const Proposal& proposal, Run& run);
+/// A state does not tell these, if a Terragrunt tree gave them a secret.
+[[nodiscard]] std::set<std::string> stored_secret_outputs(Transaction& tx, const std::string& run);
 [[nodiscard]] std::vector<ResourceChange> stored_changes(Transaction& tx, const std::string& run);
 
 }  // namespace loam::server::worker

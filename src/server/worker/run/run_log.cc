@@ -24,13 +24,23 @@ std::string_view without_unit_label(std::string_view line) {
 }  // namespace
 
 void RunLog::add_line(std::string_view line) {
-  const std::string shown = render::printable(secrets_.masked(std::string(line)));
+  const std::string_view unlabelled = without_unit_label(line);
+  if (unlabelled.starts_with("Error: ") || unlabelled.starts_with("Warning: "))
+    has_diagnostics_ = true;
+  std::string shown = secrets_.masked(std::string(line));
+  if (has_diagnostics_) shown = stored_secrets_.masked(std::move(shown));
+  shown = render::printable(shown);
   look_for_error(without_unit_label(shown));
   if (size_ > longest_log) return;
   size_ += shown.size() + 1;
   append(size_ > longest_log
              ? fmt::format("The log has reached {} MiB. The rest is left out.", longest_log >> 20)
              : shown);
+}
+
+void RunLog::add_stored_secrets(std::string_view lines) {
+  if (lines.empty()) return;
+  for (const std::string_view line : split(lines, '\n')) stored_secrets_.add(line);
 }
 
 void RunLog::say(std::string_view text) {

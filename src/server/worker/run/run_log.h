@@ -20,6 +20,9 @@ class RunLog {
 
   /// A line that a command printed.
   void add_line(std::string_view line);
+  /// Hides each of `lines` too, but only from the first error or warning on: only there do a
+  /// state's values lose their marks, and there may be many of them.
+  void add_stored_secrets(std::string_view lines);
   /// The worker's own words, which are kept even if the log is full.
   void say(std::string_view text);
 
@@ -33,6 +36,8 @@ class RunLog {
   void append(const std::string& line);
 
   const Secrets& secrets_;
+  Secrets stored_secrets_;
+  bool has_diagnostics_ = false;
   std::size_t size_ = 0;
   std::vector<TfError> errors_;
   bool is_in_error_ = false;

@@ -13,6 +13,7 @@
 #include "server/http/same_secret.h"
 #include "server/store/blobs.h"
 #include "server/worker/states/journals.h"
+#include "server/worker/states/stored_secrets.h"
 
 namespace loam::server::worker {
 namespace {
@@ -78,6 +79,7 @@ std::string Endpoint::answer(const http::Request& request, std::string body) {
     tenure_.read([&](Transaction& tx) {
       reply = find_blob(tx, {lease.deployment, Blob::state, unit}).value_or("");
     });
+    note_stored_secrets(reply);
   } else if (route == run_route::state) {
     if (!JsonDocument::parse(body)) throw std::runtime_error("it is no JSON document");
     write([&](Transaction& tx) { store_leased_state(tx, lease, unit, body); });
@@ -87,6 +89,7 @@ std::string Endpoint::answer(const http::Request& request, std::string body) {
     if (tenure_.phase() != Tenure::Phase::planning)
       write([&](Transaction& tx) { note_in_flight(tx, lease.run, unit, body); });
   } else if (std::ranges::count(report_routes, route) != 0) {
+    if (route == run_route::result) note_stored_secrets(body);
     keep_report(route, unit, std::move(body));
   } else {
     throw std::runtime_error("there is no such route");
@@ -130,6 +133,17 @@ void Endpoint::keep_report(const std::string& route, const std::string& unit, st
     throw std::runtime_error("the run's plans and states have more than 1 GiB together");
   reported_bytes_ += cost;
   reports_[route][unit] = std::move(body);
+}
+
+void Endpoint::note_stored_secrets(const std::string& state) {
+  const std::string lines = secret_lines_of(state);
+  const std::lock_guard lock(mutex_);
+  if (stored_secrets_.size() < largest_document) stored_secrets_ += lines;
+}
+
+std::string Endpoint::take_stored_secrets() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(stored_secrets_, {});
 }
 
 TextMap Endpoint::take(std::string_view route) {

@@ -27,21 +27,25 @@ class Endpoint {
 
   /// What has been reported at a route since it was last taken, by unit.
   [[nodiscard]] TextMap take(std::string_view route);
+  /// `secret_lines_of` the states that the run has read or left since the last call.
+  [[nodiscard]] std::string take_stored_secrets();
 
  private:
   [[nodiscard]] http::Reception receive(const http::Request& request);
   [[nodiscard]] std::string answer(const http::Request& request, std::string body);
   [[nodiscard]] std::string serve_journal(const http::Request& request, const std::string& body);
   void keep_report(const std::string& route, const std::string& unit, std::string body);
+  void note_stored_secrets(const std::string& state);
   void write(const Tenure::Work& work);
 
   Tenure& tenure_;
   std::string token_;
   std::string url_;
 
-  std::mutex mutex_;  // Guards the next two.
+  std::mutex mutex_;  // Guards the next three.
   std::map<std::string, TextMap, std::less<>> reports_;
   std::size_t reported_bytes_ = 0;
+  std::string stored_secrets_;
 
   std::optional<http::Listener> listener_;
 };

@@ -1,7 +1,5 @@
 #include "server/worker/states/results.h"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <optional>
 #include <set>
@@ -32,8 +30,7 @@ void add_outputs(const std::string& unit, const state::State& state, const Secre
   for (const auto& [name, output] : state.outputs) {
     std::string json = value_to_json(output.value, output.value.type());
     const bool sensitive = output.sensitive || secrets.appear_in(json);
-    results.outputs[unit.empty() ? name : fmt::format("{}/{}", unit, name)] = {{std::move(json)},
-                                                                               sensitive};
+    results.outputs[output_name(unit, name)] = {{std::move(json)}, sensitive};
   }
 }
 
