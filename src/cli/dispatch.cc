@@ -141,6 +141,15 @@ void check_operands(const std::string& name, const Command& command, const Words
   }
 }
 
+/// OpenTofu passes over any other value in silence, so a slip cannot be an error.
+void warn_of_unknown_value(Invocation& invocation, std::string_view flag, const Words& known) {
+  const std::string value = invocation.arguments.text(flag);
+  if (value.empty() || std::ranges::count(known, value) != 0) return;
+  invocation.diagnostics.warning("unknown-flag-value"_code, "Option has no effect")
+      .because(fmt::format("{} means nothing to -{}.", quote(value), flag))
+      .fix(fmt::format("Give {}.", join(known, " or ")));
+}
+
 int run_command(Invocation& invocation, const CommandEntry& entry, Words words) {
   const std::string name(entry.name);
   const Command command = entry.declare();
@@ -148,7 +157,7 @@ int run_command(Invocation& invocation, const CommandEntry& entry, Words words) 
     invocation.terminal.out(command_help(name, command));
     return 0;
   }
-  if (is_for_units(invocation, name, words)) {
+  if (is_for_units(invocation, name, command.flags, words)) {
     const auto name_words = split(name, ' ');
     words.insert(words.begin(), name_words.begin(), name_words.end());
     return run_command(invocation, *find_command("run"), std::move(words));
@@ -163,6 +172,8 @@ int run_command(Invocation& invocation, const CommandEntry& entry, Words words) 
   invocation.json_events = command.json_events && invocation.arguments.on("json");
   if (invocation.failed()) return 1;
   check_operands(name, command, invocation.arguments.operands(), invocation.diagnostics);
+  warn_of_unknown_value(invocation, "deprecation", {"module:all", "module:local", "module:none"});
+  warn_of_unknown_value(invocation, "lockfile", {"readonly"});
   if (invocation.failed()) return 1;
   invocation.log().core(
       fmt::format("Loam {} runs {} in {}", loam_version, quote(name), invocation.directory));

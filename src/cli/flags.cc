@@ -34,7 +34,7 @@ std::optional<Limit> parse_limit(std::string_view text) {
   const std::size_t equals = text.rfind('=');
   const bool is_named = equals != std::string_view::npos;
   const std::optional<std::int64_t> count = parse_count(text.substr(is_named ? equals + 1 : 0));
-  if (!count || (is_named && (equals == 0 || *count < 1))) return std::nullopt;
+  if (!count || equals == 0 || *count < (is_named ? 1 : 0)) return std::nullopt;
   return Limit(text.substr(0, is_named ? equals : 0), *count);
 }
 
@@ -102,7 +102,7 @@ std::string_view unmet_expectation(Flag::Kind kind, std::string_view value) {
     case Flag::Kind::boolean: return parse_truth(value) ? "" : "true or false";
     case Flag::Kind::count: return parse_count(value) ? "" : "a whole number";
     case Flag::Kind::limit:
-      return parse_limit(value) ? "" : "a whole number, or NAME=N with N at least 1";
+      return parse_limit(value) ? "" : "a whole number above zero, or NAME=N with such a number";
     case Flag::Kind::duration:
       return parse_timeout(value) ? "" : "a duration with a unit, such as 30s or 5m";
     case Flag::Kind::text: break;
@@ -195,7 +195,7 @@ std::map<std::string, std::size_t> Arguments::limits(std::string_view name) cons
   std::map<std::string, std::size_t> limits;
   for (const std::string& text : all(name)) {
     const auto [subject, count] = parse_limit(text).value_or(Limit());
-    limits[subject] = static_cast<std::size_t>(std::max<std::int64_t>(count, 0));
+    limits[subject] = static_cast<std::size_t>(count);
   }
   return limits;
 }

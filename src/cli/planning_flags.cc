@@ -80,10 +80,15 @@ void read_replacements(Invocation& invocation, engine::PlanOptions& options) {
 
 void check_plan_options(const engine::PlanOptions& options, const Arguments& arguments,
                         Diagnostics& diagnostics) {
-  if (!options.targets.empty() && !options.excludes.empty()) {
+  const bool has_targets = arguments.has("target") || arguments.has("target-file");
+  if (has_targets && (arguments.has("exclude") || arguments.has("exclude-file"))) {
     diagnostics.error("target-with-exclude"_code, "Invalid combination of arguments")
         .because("A plan can name what it includes or what it leaves out, but not both.")
         .fix("Use only the -target options, or only the -exclude options.");
+  } else if (has_targets && options.targets.empty() && !diagnostics.has_errors()) {
+    diagnostics.warning("empty-target-file"_code, "Nothing is targeted")
+        .because("-target-file names no address, so this run covers everything.")
+        .fix("Skip the command when the list is empty, or stop it with -warnings-as-errors.");
   }
   if (arguments.on("destroy") && arguments.on("refresh-only")) {
     diagnostics.error("conflicting-plan-modes"_code, "Incompatible plan mode options")

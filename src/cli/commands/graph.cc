@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include "base/strings.h"
 #include "cli/command.h"
 #include "cli/program.h"
 #include "project/operations.h"
@@ -12,6 +15,7 @@ int run_graph(Invocation& invocation) {
   const std::string type = invocation.arguments.text("type", plan_name.empty() ? "plan" : "apply");
   if (type != "plan" && type != "plan-refresh-only" && type != "plan-destroy" && type != "apply") {
     diagnostics.error("unknown-graph-type"_code, "Unsupported graph type")
+        .because(fmt::format("There is no graph of the type {}.", quote(type)))
         .fix("Give -type as plan, plan-refresh-only, plan-destroy or apply.");
     return 1;
   }

@@ -32,8 +32,9 @@ account.
 
 constexpr std::string_view man_page_end = R"roff(.SH EXIT STATUS
 0 on success; 1 on an error, a refused approval or an interrupt; 2 where a
-command was asked to report changes or differences and found some; 127 if no
-command was given.
+command was asked to report changes or differences and found some; 3 if
+\fB\-check\fR found files to change, or a run on a server waits for approval;
+127 if no command was given.
 .SH SEE ALSO
 The manual covers environment variables, files and all else.
 It starts at \fIshare/doc/loam/README.md\fR, under the prefix that Loam is

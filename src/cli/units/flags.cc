@@ -48,7 +48,8 @@ class UnitFlags {
     const std::string digits = text(name);
     std::int64_t number = otherwise;
     const char* end = digits.data() + digits.size();
-    if (!digits.empty() && (std::from_chars(digits.data(), end, number).ptr != end || number < 1))
+    const auto read = std::from_chars(digits.data(), end, number);
+    if (!digits.empty() && (read.ec != std::errc() || read.ptr != end || number < 1))
       refuse(name, "a whole number above zero");
     return number;
   }

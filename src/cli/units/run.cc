@@ -34,7 +34,7 @@ std::string with_label(std::string_view label, std::string_view text) {
 
 bool is_run_by_terragrunt() { return os::parent_program_name().starts_with("terragrunt"); }
 
-bool is_for_units(const Invocation& invocation, const std::string& name,
+bool is_for_units(const Invocation& invocation, const std::string& name, const Flags& flags,
                   const std::vector<std::string>& words) {
   static constexpr std::array without_module{
       "bridge", "cache",    "completion", "deployments", "fmt",       "login",
@@ -43,9 +43,11 @@ bool is_for_units(const Invocation& invocation, const std::string& name,
   if (invocation.job != nullptr ||
       std::ranges::count(without_module, split(name, ' ').front()) != 0)
     return false;
-  const auto reaches_other_folders = [](std::string_view word) {
+  const auto reaches_other_folders = [&](std::string_view word) {
     word = word.substr(0, word.find('='));
-    return word == "--all" || word == "--graph" || word == "--filter" || word == "--working-dir";
+    return (word == "--all" || word == "--graph" || word == "--filter" ||
+            word == "--working-dir") &&
+           std::ranges::count(flags, word.substr(2), &Flag::name) == 0;
   };
   if (std::ranges::any_of(words, reaches_other_folders)) return true;
   // Before 1.0, Terragrunt ran the engine in the unit's own folder.

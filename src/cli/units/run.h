@@ -14,9 +14,9 @@ namespace loam::cli {
 [[nodiscard]] bool is_run_by_terragrunt();
 
 /// Whether an ordinary command is to run as `loam run` would: in a unit's folder, or with a flag
-/// such as `--all`.
+/// such as `--all` that is not among its own `flags`.
 [[nodiscard]] bool is_for_units(const Invocation& invocation, const std::string& name,
-                                const std::vector<std::string>& words);
+                                const Flags& flags, const std::vector<std::string>& words);
 
 /// A tree, read and selected, whose units run as invocations of their own inside this process.
 /// Its problems are the parent's; use it only if that has not failed.
