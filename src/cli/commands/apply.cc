@@ -101,12 +101,24 @@ int plan_and_apply(Invocation& invocation, engine::PlanOptions options, Verb ver
   return is_approved(invocation, *run, plan) ? carry_out(invocation, *run, plan, verb) : 1;
 }
 
+/// OpenTofu passes over these in silence, and wrappers give them to both steps.
+void warn_of_planning_flags(Invocation& invocation, const plan::Plan& plan) {
+  for (const Flag& flag : planning_flags()) {
+    if (!invocation.arguments.has(flag.name)) continue;
+    if (flag.name == "destroy" && plan.mode == plan::Mode::destroy) continue;  // It orders a tree.
+    invocation.diagnostics.warning("planning-flag-with-plan"_code, "Option has no effect")
+        .because(fmt::format("A saved plan is applied as it is, whatever -{} says.", flag.name))
+        .fix("Give the option to \"loam plan\".");
+  }
+}
+
 int apply_saved_plan(Invocation& invocation, const std::string& name) {
   Diagnostics& diagnostics = invocation.diagnostics;
   std::optional<plan::Plan> loaded =
       project::load_plan(invocation.project(), invocation.path(name), name, diagnostics);
   if (!loaded) return 1;
   const plan::Plan& plan = invocation.keep(*std::move(loaded));
+  warn_of_planning_flags(invocation, plan);
   project::Project& project = invocation.open_project(invocation.project_options(), &plan);
   render::RunView& view = invocation.view();
   std::optional<project::Run> run = project::resume_plan(
@@ -116,22 +128,11 @@ int apply_saved_plan(Invocation& invocation, const std::string& name) {
   return carry_out(invocation, *run, plan, Verb::apply);
 }
 
-/// OpenTofu passes over these in silence, and wrappers give them to both steps.
-void warn_of_planning_flags(Invocation& invocation) {
-  for (const Flag& flag : planning_flags()) {
-    if (!invocation.arguments.has(flag.name)) continue;
-    invocation.diagnostics.warning("planning-flag-with-plan"_code, "Option has no effect")
-        .because(fmt::format("A saved plan is applied as it is, whatever -{} says.", flag.name))
-        .fix("Give the option to \"loam plan\".");
-  }
-}
-
 int run_apply(Invocation& invocation) {
   const std::optional<engine::PlanOptions> options = read_plan_options(invocation);
   if (!options) return 1;
   const std::vector<std::string>& operands = invocation.arguments.operands();
   if (operands.empty()) return plan_and_apply(invocation, *options, Verb::apply);
-  warn_of_planning_flags(invocation);
   return apply_saved_plan(invocation, operands.front());
 }
 

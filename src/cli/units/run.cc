@@ -30,6 +30,19 @@ std::string with_label(std::string_view label, std::string_view text) {
   return labelled;
 }
 
+/// The plan that is shown for approval takes what the environment adds to `command`, in place of
+/// what it adds to a plan.
+void take_arguments_of(const std::string& command, Environment& environment,
+                       std::vector<std::string>& words) {
+  environment.variables.erase("TF_CLI_ARGS_plan");
+  for (const std::string& variable : {std::string("TF_CLI_ARGS"), "TF_CLI_ARGS_" + command}) {
+    const auto extra = split_words(environment.get(variable));
+    if (!extra) continue;  // The command itself reports it.
+    words = stack::CommandLine{words}.with(*extra).preview().words;
+    environment.variables.erase(variable);
+  }
+}
+
 }  // namespace
 
 bool is_run_by_terragrunt() { return os::parent_program_name().starts_with("terragrunt"); }
@@ -92,6 +105,10 @@ int UnitHost::run(const stack::Job& job) {
   if (!job.is_foreground || is_unit_flag_on(parent_, "non-interactive"))
     environment.variables["TF_INPUT"] = "0";
   std::vector<std::string> words = job.words;
+  if (const stack::CommandLine& typed = session_.options().command;
+      typed.is_apply() && words.front() == "plan") {
+    take_arguments_of(typed.name(), environment, words);
+  }
   if (!view_options().color) words = stack::CommandLine{words}.with({"-no-color"}).words;
 
   Invocation unit(parent_.program, job.directory, std::move(environment), std::move(streams));

@@ -16,14 +16,15 @@ namespace loam::stack {
 namespace {
 
 /// Whether `remote_state` alone says where the state is, and how to read it.
-bool is_directly_readable(const Unit& unit) {
+bool is_directly_readable(const Unit& unit, const Environment& environment) {
   const Section& remote_state = unit.draft.merged.only("remote_state");
   const Section& terraform = unit.draft.merged.only("terraform");
-  const auto has_a_say = [](const Section& block) {
+  const auto sets_backend = [](const std::string& arguments) {
+    return arguments.find("-backend") != std::string::npos;
+  };
+  if (sets_backend(environment.get("TF_CLI_ARGS_init"))) return false;
+  const auto has_a_say = [&](const Section& block) {
     if (!block.lists("commands", "init") && !block.lists("commands", "output")) return false;
-    const auto sets_backend = [](const std::string& word) {
-      return word.find("-backend") != std::string::npos;
-    };
     return block.type == "before_hook" || block.has("env_vars") ||
            std::ranges::any_of(block.texts("arguments"), sets_backend);
   };
@@ -70,7 +71,7 @@ std::optional<Value> outputs_from_json(std::string_view text) {
 
 Value read_stored_outputs(RunContext& context, const Unit& unit, const Range& range,
                           Diagnostics& diagnostics) {
-  if (is_directly_readable(unit)) {
+  if (is_directly_readable(unit, context.session.options().environment)) {
     if (std::optional<Value> outputs = read_directly(context.session, unit))
       return *std::move(outputs);
   }

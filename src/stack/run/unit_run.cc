@@ -85,6 +85,20 @@ class UnitRun {
         .fix("Set it to false, if the unit is meant to go.");
   }
 
+  /// For a destroy that a saved plan, `extra_arguments` or the environment asks for. The order of
+  /// the tree was chosen by the typed command alone.
+  void check_untyped_destroy(Diagnostics& diagnostics) const {
+    if (command_.is_destroy()) return;
+    check_may_destroy(diagnostics);
+    const auto waiting = std::ranges::find_if(
+        unit_.dependents, [&](const Unit* other) { return context_.states.contains(other); });
+    if (options_.ignore_order || waiting == unit_.dependents.end()) return;
+    diagnostics.error("destroy-out-of-order"_code, "Cannot destroy a unit before its dependents")
+        .because(fmt::format("The plan destroys {}, but {} needs it and would run later.",
+                             quote(unit_.name), quote((*waiting)->name)))
+        .fix("Add -destroy after apply, which runs the units in reverse.");
+  }
+
   int run_with_retries() {
     const ErrorRules rules{settled_.settings.only("errors"), unit_.directory, options_.auto_retry};
     const ErrorRules::Result ending =
@@ -145,7 +159,7 @@ class UnitRun {
         project::load_plan(project, resolve_path(job.directory, *name), *name, reported_by_the_job);
     if (!saved || saved->errored) return true;
     Diagnostics problems;
-    if (saved->mode == plan::Mode::destroy) check_may_destroy(problems);
+    if (saved->mode == plan::Mode::destroy) check_untyped_destroy(problems);
     take_note(*saved);
     if (project::is_provisional(*saved)) {
       const Value inputs = settled_.settings.value("inputs");
@@ -184,6 +198,10 @@ class UnitRun {
       return std::nullopt;
     }
     if (state_.approved) repeat_options(*state_.approved, options);
+    if (command_.is_apply() && options.mode == plan::Mode::destroy) {
+      check_untyped_destroy(diagnostics);
+      if (diagnostics.has_errors()) return std::nullopt;
+    }
     std::optional<plan::Plan> plan = plan_unit(run, std::move(options), settled_, diagnostics);
     if (plan) note_secret_flow(settled_.marked_inputs, run.context.config, *plan);
     if (!plan || plan->errored) return plan;
