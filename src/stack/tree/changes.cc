@@ -79,6 +79,14 @@ void add_module_folders(const std::string& start, Session& session, Paths& folde
   }
 }
 
+/// Git names only the top of a submodule that has changed.
+bool lies_in_one_of(const Paths& folders, const std::string& path) {
+  for (std::string place = path; place != "/"; place = parent_path(place)) {
+    if (folders.contains(place)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Paths ingredients_of(const Unit& unit, Session& session) {
@@ -136,9 +144,12 @@ std::set<Unit*> changed_units(const std::vector<Unit*>& units, const std::string
         touched.insert(by_directory[place]);
     }
   }
+  const auto is_changed = [&](const std::string& path) {
+    return places.contains(path) || lies_in_one_of(files, path);
+  };
   for (Unit* unit : units) {
-    if (std::ranges::any_of(ingredients_of(*unit, session),
-                            [&](const std::string& path) { return places.contains(path); }))
+    if (lies_in_one_of(files, unit->directory) ||
+        std::ranges::any_of(ingredients_of(*unit, session), is_changed))
       touched.insert(unit);
   }
   return touched;

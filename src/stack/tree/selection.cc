@@ -73,13 +73,17 @@ class Filters {
   [[nodiscard]] UnitSet where(const std::function<bool(const Unit&)>& test) const {
     UnitSet found;
     for (Unit* unit : units_) {
-      if ((!unit->is_external || session_.options().include_external) && test(*unit))
-        found.insert(unit);
+      if (is_in_reach(*unit) && test(*unit)) found.insert(unit);
     }
     return found;
   }
 
  private:
+  /// A unit outside the folder has to be asked for.
+  [[nodiscard]] bool is_in_reach(const Unit& unit) const {
+    return !unit.is_external || session_.options().include_external;
+  }
+
   /// `...X` adds the dependents of X, `X...` its dependencies, and `^` leaves X itself out. A
   /// number on the outside of the dots limits the steps.
   UnitSet with_neighbours(std::string_view term) {
@@ -105,9 +109,11 @@ class Filters {
     if (term.starts_with('[') && term.ends_with(']')) {
       const std::string range(term.substr(1, term.size() - 2));
       const std::size_t dots = range.find("...");
-      return changed_units(units_, range.substr(0, dots),
-                           dots == std::string::npos ? "HEAD" : range.substr(dots + 3), session_,
-                           diagnostics_);
+      UnitSet changed = changed_units(units_, range.substr(0, dots),
+                                      dots == std::string::npos ? "HEAD" : range.substr(dots + 3),
+                                      session_, diagnostics_);
+      std::erase_if(changed, [&](const Unit* unit) { return !is_in_reach(*unit); });
+      return changed;
     }
     if (term.starts_with('{') && term.ends_with('}'))
       return by_attribute("path", term.substr(1, term.size() - 2));
