@@ -16,6 +16,14 @@ std::string_view flag_name(std::string_view word) {
   return word.substr(0, word.find('='));
 }
 
+std::optional<std::string> first_operand(const std::vector<std::string>& words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (!words[i].starts_with('-')) return words[i];
+    if (takes_next_word(words[i])) ++i;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_success(std::string_view command, int status) {
@@ -51,21 +59,15 @@ bool CommandLine::asks_for_values() const {
   if (name() == "state") return std::ranges::count(words, "pull") != 0;
   if (name() == "show")
     return is_on("json") || is_on("html");  // A page is concealed as it is made.
-  const bool names_one = words.size() > 1 && !words.back().starts_with('-');
-  return name() == "output" && (is_on("json") || names_one);
+  return name() == "output" && (is_on("json") || first_operand(words).has_value());
 }
 
 std::optional<std::string> CommandLine::saved_plan() const {
-  if (name() != "apply") return std::nullopt;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (!words[i].starts_with('-')) return words[i];
-    if (takes_next_word(words[i])) ++i;
-  }
-  return std::nullopt;
+  return name() == "apply" ? first_operand(words) : std::nullopt;
 }
 
 CommandLine CommandLine::with(const std::vector<std::string>& flags) const {
-  static constexpr std::array groups{"cache", "metadata", "providers", "state", "workspace"};
+  static constexpr std::array groups{"cache", "metadata", "providers", "sdk", "state", "workspace"};
   const bool has_two_words =
       words.size() > 1 && !words[1].starts_with('-') && std::ranges::count(groups, name()) != 0;
   CommandLine longer = *this;

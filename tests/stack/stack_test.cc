@@ -255,5 +255,15 @@ TEST(Secrets, OfAPlanAreMarkedWhereItsNoteSays) {
   EXPECT_TRUE(shown.outputs.back().sensitive);
 }
 
+TEST(CommandLine, OnlyANamedOutputIsAskedForItsValue) {
+  EXPECT_TRUE((CommandLine{{"output", "name", "-no-color"}}.asks_for_values()));
+  EXPECT_FALSE((CommandLine{{"output", "-var", "a=1"}}.asks_for_values()));
+}
+
+TEST(CommandLine, AddsFlagsAfterBothWordsOfAName) {
+  EXPECT_EQ((CommandLine{{"sdk", "check"}}.with({"-no-color"}).words),
+            (std::vector<std::string>{"sdk", "check", "-no-color"}));
+}
+
 }  // namespace
 }  // namespace loam::stack

@@ -77,10 +77,17 @@ unsigned mode_for(const WantedFile& file) {
   return origin ? origin->permissions | 0200U : 0600;
 }
 
+bool lacks_executable_bit(const std::string& path, const WantedFile& file) {
+  constexpr unsigned executable = 0100;
+  if ((mode_for(file) & executable) == 0) return false;
+  const auto copy = os::file_status(path);
+  return copy && (copy->permissions & executable) == 0;
+}
+
 void place_file(const std::string& path, const WantedFile& file, const std::string& contents) {
   if (file_kind(path) == FileKind::directory) remove_tree(path);
   const std::optional<std::string> present = read_file_if_present(path);
-  if (present == contents) return;
+  if (present == contents && !lacks_executable_bit(path, file)) return;
   if (present && is_state_file(path) && !is_later_state(contents, *present)) return;
   if (!present) create_directories(parent_path(path));
   replace_file(path, contents, mode_for(file));
