@@ -33,6 +33,12 @@ int describe_revision(const remote::Remote& remote) {
 
 /// The digest ties the approval to the plan that was shown, in case another takes its place.
 int approve_revision(const remote::Remote& remote) {
+  // An unset variable in a pipeline must not approve whatever plan is waiting.
+  if (remote.arguments.has("plan-digest") && remote.arguments.text("plan-digest").empty()) {
+    remote::report_misuse(remote.invocation.diagnostics, "-plan-digest is empty.",
+                          "Give the digest that loam revisions describe shows.");
+    return 1;
+  }
   const JsonDocument revision = remote.client.get(remote.name);
   if (revision.root()["state"].text() == "WAITING_FOR_APPROVAL") {
     remote.notice(remote::difference_text(remote, remote.name));

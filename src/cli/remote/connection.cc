@@ -13,10 +13,6 @@
 namespace loam::cli::remote {
 namespace {
 
-std::string flag_or_variable(const Invocation& invocation, const char* flag, const char* variable) {
-  return invocation.arguments.text(flag, invocation.environment.get(variable));
-}
-
 /// A file that `loam serve` leaves for the commands. Empty if there is none.
 std::string left_by_server(const Invocation& invocation, std::string_view name) {
   const std::string folder = server_data_directory(invocation);
@@ -24,12 +20,23 @@ std::string left_by_server(const Invocation& invocation, std::string_view name) 
   return std::string(trim(read_file_if_present(resolve_path(folder, name)).value_or("")));
 }
 
+/// What a flag says is never replaced by another server, even if it leads to none.
+std::string chosen_address(const Invocation& invocation) {
+  if (invocation.arguments.has("server")) return invocation.arguments.text("server");
+  const std::string usual = invocation.environment.get("LOAM_SERVER");
+  return usual.empty() || invocation.arguments.has("data-dir")
+             ? left_by_server(invocation, "address")
+             : usual;
+}
+
 std::optional<net::Url> find_server(Invocation& invocation) {
-  std::string address = flag_or_variable(invocation, "server", "LOAM_SERVER");
-  if (address.empty()) address = left_by_server(invocation, "address");
-  if (address.empty()) {
+  const std::string address = chosen_address(invocation);
+  if (address.empty() && !invocation.arguments.has("server")) {
     invocation.diagnostics.error("no-server"_code, "No server to talk to")
-        .because("Neither -server nor LOAM_SERVER names one, and none runs in your data folder.")
+        .because(
+            invocation.arguments.has("data-dir")
+                ? "None runs in the folder that -data-dir names."
+                : "Neither -server nor LOAM_SERVER names one, and none runs in your data folder.")
         .fix("Set LOAM_SERVER to its URL and LOAM_TOKEN to a token, or start one with loam serve.");
     return std::nullopt;
   }
@@ -89,7 +96,8 @@ std::unique_ptr<server::client::Client> connect(Invocation& invocation) {
   if (token.empty()) return nullptr;
   net::HttpOptions options{.environment = invocation.environment,
                            .cancellation = &invocation.cancellation};
-  const std::string authorities = flag_or_variable(invocation, "ca-file", "LOAM_CA_FILE");
+  const std::string authorities =
+      invocation.arguments.text("ca-file", invocation.environment.get("LOAM_CA_FILE"));
   if (!authorities.empty()) options.tls.authorities = read_file(invocation.path(authorities));
   return std::make_unique<server::client::Client>(*url, std::move(token), std::move(options));
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -145,6 +146,23 @@ std::string order_from(std::string_view sort_by) {
   return join(keys, ",");
 }
 
+/// Rows show only ids, so records from several places get a table for each.
+std::string text_by_parent(const Json& items, std::string (*as_text)(const Json&)) {
+  std::map<std::string, std::vector<const Json*>> groups;
+  for (const Json& item : items.children())
+    groups[server::parent_of(item["name"].text())].push_back(&item);
+  std::vector<std::string> tables;
+  for (const auto& [parent, members] : groups) {
+    JsonWriter group;
+    group.begin_array();
+    for (const Json* member : members) group.copy(*member);
+    const std::string array = group.end_array().take();
+    tables.push_back(fmt::format("{}:\n{}", render::printable_line(parent),
+                                 as_text(JsonDocument::parse(array)->root())));
+  }
+  return join(tables, "\n");
+}
+
 }  // namespace
 
 std::string Remote::name_of(std::string_view collection, std::string_view given) const {
@@ -206,9 +224,10 @@ int Remote::list(const std::string& collection, std::string (*as_text)(const Jso
   if (arguments.has("sort-by")) paging.order_by = order_from(arguments.text("sort-by"));
   paging.page_size = size("page-size");
   paging.limit = size("limit");
-  const JsonDocument items = client.list(
-      fmt::format("{}/{}", name.empty() ? location : name, collection), collection, paging);
-  print(items.root(), as_text(items.root()));
+  const std::string path = fmt::format("{}/{}", name.empty() ? location : name, collection);
+  const JsonDocument items = client.list(path, collection, paging);
+  const bool has_wildcard = path.find("/-/") != std::string::npos;
+  print(items.root(), has_wildcard ? text_by_parent(items.root(), as_text) : as_text(items.root()));
   if (items.root().children().empty() && !wants_json()) notice("There are none.");
   return 0;
 }

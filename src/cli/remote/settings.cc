@@ -135,11 +135,11 @@ class SettingsReader {
 
   void read_inputs() {
     const std::string field = "terraformBlueprint.inputValues";
-    if (takes("inputs-file", field)) {
-      blueprint_.input_values = server::client::read_inputs_file(
-          remote_.invocation.path(arguments_.text("inputs-file")), diagnostics_);
+    if (!takes("inputs-file", field) && !takes("input-values", field)) return;
+    for (const std::string& file : arguments_.all("inputs-file")) {
+      auto inputs = server::client::read_inputs_file(remote_.invocation.path(file), diagnostics_);
+      for (auto& [name, value] : inputs) blueprint_.input_values[name] = std::move(value);
     }
-    if (!takes("input-values", field)) return;
     for (const auto& [name, value] : pairs("input-values")) {
       blueprint_.input_values[name].input_value.text = JsonWriter().string(value).take();
     }
@@ -209,7 +209,8 @@ Flags settings_flags() {
                 "Leave out what this file lists, as a .gitignore would. The default is the "
                 "folder's .gcloudignore or .terraformignore."),
       text_flag("input-values", "NAME=TEXT,...", "Set variables of the root module."),
-      text_flag("inputs-file", "FILE", "Set them from a .tfvars file, with values of any type."),
+      text_flag("inputs-file", "FILE",
+                "Set them from a .tfvars file, with values of any type. May be repeated."),
       text_flag("external-values", "NAME=DEPLOYMENT.OUTPUT,...",
                 "Set variables from the outputs of other deployments."),
       text_flag("env", "NAME,...",
