@@ -123,6 +123,18 @@ Flags anywhere(Flags flags) {
   return flags;
 }
 
+const Flag* flag_named_by(const Flags& flags, std::string_view word) {
+  const std::optional<FlagWord> parts = as_flag_word(word);
+  return parts ? find_flag(flags, parts->name) : nullptr;
+}
+
+const Flag* flag_awaiting_value(const Flags& flags, std::string_view word) {
+  const Flag* flag = flag_named_by(flags, word);
+  const bool awaits = flag != nullptr && flag->kind != Flag::Kind::boolean &&
+                      word.find('=') == std::string_view::npos;
+  return awaits ? flag : nullptr;
+}
+
 Arguments Arguments::parse(const Flags& flags, std::span<const std::string> words,
                            Diagnostics& diagnostics) {
   Arguments arguments;

@@ -56,6 +56,11 @@ constexpr Flag duration_flag(std::string_view name, std::string_view help) {
 /// The same flags, also allowed after the operands.
 [[nodiscard]] Flags anywhere(Flags flags);
 
+/// The flag that a word such as `-out`, `--out` or `-out=FILE` names. Null if there is none.
+[[nodiscard]] const Flag* flag_named_by(const Flags& flags, std::string_view word);
+/// That flag, if it takes the next word as its value.
+[[nodiscard]] const Flag* flag_awaiting_value(const Flags& flags, std::string_view word);
+
 /// A command's parsed words. Where a flag is repeated, the last one counts, except in `all`.
 class Arguments {
  public:

@@ -151,6 +151,11 @@ void Invocation::flush_diagnostics_to_stderr() {
   render::print_diagnostics(take_diagnostics(), view_options(), {streams().err, streams().err});
 }
 
+void Invocation::print_data(std::string_view text) {
+  flush_diagnostics_to_stderr();
+  if (!failed()) terminal.out(text);
+}
+
 bool Invocation::can_ask() const {
   const std::string setting = ascii_lower(environment.get("TF_INPUT"));
   return arguments.on("input", true) && !json_events && setting != "0" && setting != "false" &&

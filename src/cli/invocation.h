@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -56,6 +57,8 @@ class Invocation {
   bool flush_diagnostics();
   /// Warnings too: for a command whose standard output is data.
   void flush_diagnostics_to_stderr();
+  /// For output that scripts read: warnings go to standard error, and after an error it is dropped.
+  void print_data(std::string_view text);
   /// Whether there has been an error, printed or not, or a warning that counts as one.
   [[nodiscard]] bool failed() const;
 
@@ -70,7 +73,8 @@ class Invocation {
   [[nodiscard]] project::Options project_options();
   /// Made from `project_options`, unless `open_project` came first.
   [[nodiscard]] project::Project& project();
-  /// At most once. `saved` may be null, and must otherwise have gone through `keep`.
+  /// Ends the project before it, whose references must not be used again. `saved` may be null, and
+  /// must otherwise have gone through `keep`.
   project::Project& open_project(project::Options options, const plan::Plan* saved = nullptr);
   /// Keeps a plan until the process exits, which saves taking it apart.
   const plan::Plan& keep(plan::Plan plan) { return plan_.emplace(std::move(plan)); }

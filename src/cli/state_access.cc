@@ -75,9 +75,4 @@ std::optional<std::vector<address::Target>> operands_as_targets(Invocation& invo
   return targets;
 }
 
-void print_data(Invocation& invocation, std::string_view text) {
-  invocation.flush_diagnostics_to_stderr();
-  if (!invocation.failed()) invocation.terminal.out(text);
-}
-
 }  // namespace loam::cli

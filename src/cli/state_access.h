@@ -26,7 +26,4 @@ namespace loam::cli {
 [[nodiscard]] std::optional<std::vector<address::Target>> operands_as_targets(
     Invocation& invocation);
 
-/// For output that scripts read: warnings go to standard error, and after an error it is dropped.
-void print_data(Invocation& invocation, std::string_view text);
-
 }  // namespace loam::cli

@@ -6,16 +6,11 @@
 #include <array>
 #include <cerrno>
 #include <utility>
+
 #include "base/os/streams.h"
 
 namespace loam::cli {
 namespace {
-
-std::size_t stream_width(int fd) {
-  constexpr std::size_t usual_width = 78;
-  const std::size_t columns = os::terminal_size(fd).columns;
-  return columns != 0 ? columns : usual_width;
-}
 
 constexpr std::string_view erase_below = "\x1b[J";
 
@@ -131,8 +126,12 @@ std::string Terminal::read_rest() {
 
 bool Terminal::input_is_terminal() const { return os::is_terminal(streams_.input); }
 bool Terminal::output_is_terminal() const { return os::is_terminal(streams_.output); }
-std::size_t Terminal::output_width() const { return stream_width(streams_.output); }
-std::size_t Terminal::error_width() const { return stream_width(streams_.errors); }
+
+std::size_t Terminal::output_width() const {
+  constexpr std::size_t usual_width = 78;
+  const std::size_t columns = os::terminal_size(streams_.output).columns;
+  return columns != 0 ? columns : usual_width;
+}
 
 std::size_t Terminal::output_height() const {
   constexpr std::size_t usual_height = 24;

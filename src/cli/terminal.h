@@ -49,7 +49,6 @@ class Terminal {
   [[nodiscard]] bool output_is_terminal() const;
   /// In columns; 78 if the stream is not a terminal.
   [[nodiscard]] std::size_t output_width() const;
-  [[nodiscard]] std::size_t error_width() const;
   /// In rows; 24 if the stream is not a terminal.
   [[nodiscard]] std::size_t output_height() const;
 

@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/plan_files.h"
 #include "cli/shared_flags.h"
-#include "cli/state_access.h"
 #include "render/comparison.h"
 
 namespace loam::cli {
@@ -37,10 +36,10 @@ int run_diff(Invocation& invocation) {
   const std::optional<plan::Plan> second_shown = concealed_plan(invocation, *second);
   if (!are_same && (first_shown || second_shown))
     comparison = compare_two(first_shown.value_or(*first), second_shown.value_or(*second));
-  print_data(invocation, invocation.arguments.on("json")
-                             ? render::comparison_json(comparison)
-                             : render::comparison_text(comparison, names[0], names[1],
-                                                       invocation.view_options()));
+  invocation.print_data(
+      invocation.arguments.on("json")
+          ? render::comparison_json(comparison)
+          : render::comparison_text(comparison, names[0], names[1], invocation.view_options()));
   return are_same ? 0 : status_plans_differ;
 }
 

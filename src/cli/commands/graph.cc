@@ -34,11 +34,9 @@ int run_graph(Invocation& invocation) {
   if (project == nullptr) return 1;
   const std::optional<project::Run> run = project::begin_reading(*project, unheard, diagnostics);
   if (!run) return 1;
-  const std::string graph =
-      engine::draw_graph(run->context, saved != nullptr ? saved->prior_state : run->state,
-                         type == "apply" ? saved : nullptr, diagnostics);
-  invocation.flush_diagnostics_to_stderr();
-  if (!invocation.failed()) invocation.terminal.out(graph);
+  invocation.print_data(engine::draw_graph(run->context,
+                                           saved != nullptr ? saved->prior_state : run->state,
+                                           type == "apply" ? saved : nullptr, diagnostics));
   return 0;
 }
 

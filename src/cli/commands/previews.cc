@@ -181,9 +181,9 @@ Command previews_apply_command() {
       {.summary = "Apply exactly what a preview showed",
        .description =
            "Adds a revision that makes the preview's changes. A STALE preview is refused. If the "
-           "state moves before its turn, it "
-           "plans again and goes on only if the changes are the same. Otherwise it waits for "
-           "approval, and this command shows the difference and exits with 3.",
+           "state moves before its turn, it plans again and goes on only if the changes are the "
+           "same. Otherwise it waits for approval, and this command shows the difference and exits "
+           "with 3.",
        .example = "loam previews apply bigger",
        .flags = remote::waiting_flags(),
        .run = remote::on_server<remote::Subject::preview, apply_preview>});

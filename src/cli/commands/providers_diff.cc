@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/state_access.h"
 #include "upgrade/diff/releases.h"
 #include "upgrade/diff/views.h"
 
@@ -20,9 +19,9 @@ int run_providers_diff(Invocation& invocation) {
   const std::optional<upgrade::SchemaDiff> diff = upgrade::diff_releases(
       invocation.project(), arguments.operands()[0], *from, *to, diagnostics);
   if (!diff) return 1;
-  print_data(invocation, arguments.on("json")       ? upgrade::diff_json(*diff)
-                         : arguments.on("markdown") ? upgrade::diff_markdown(*diff)
-                                                    : upgrade::diff_text(*diff));
+  invocation.print_data(arguments.on("json")       ? upgrade::diff_json(*diff)
+                        : arguments.on("markdown") ? upgrade::diff_markdown(*diff)
+                                                   : upgrade::diff_text(*diff));
   return 0;
 }
 

@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "base/strings.h"
 #include "cli/command.h"
-#include "cli/state_access.h"
 #include "install/explanation.h"
 
 namespace loam::cli {
@@ -83,8 +82,8 @@ int run_providers_why(Invocation& invocation) {
         .because(fmt::format("No module, lock entry or stored object has {}.", quote(wanted)))
         .fix(did_you_mean(wanted, known, "Leave out the name to see them all."));
   }
-  print_data(invocation,
-             invocation.arguments.on("json") ? explanations_json(all) : explanations_text(all));
+  invocation.print_data(invocation.arguments.on("json") ? explanations_json(all)
+                                                        : explanations_text(all));
   return 0;
 }
 

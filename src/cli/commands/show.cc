@@ -7,7 +7,6 @@
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/plan_files.h"
-#include "cli/state_access.h"
 #include "plan/file.h"
 #include "project/concealment.h"
 #include "project/operations.h"
@@ -27,10 +26,10 @@ void show_state(Invocation& invocation, state::State state) {
   Diagnostics& diagnostics = invocation.diagnostics;
   const auto schemas = project::state_schemas(invocation.project(), state, diagnostics);
   if (!schemas) return;
-  print_data(invocation,
-             invocation.arguments.on("json")
-                 ? render::state_json(state, *schemas, diagnostics)
-                 : render::state_text(state, *schemas, invocation.view_options(), diagnostics));
+  invocation.print_data(
+      invocation.arguments.on("json")
+          ? render::state_json(state, *schemas, diagnostics)
+          : render::state_text(state, *schemas, invocation.view_options(), diagnostics));
 }
 
 void show_current_state(Invocation& invocation) {
@@ -39,7 +38,7 @@ void show_current_state(Invocation& invocation) {
   if (session->has_state() || invocation.arguments.on("json")) {
     show_state(invocation, session->state());
   } else {
-    print_data(invocation, "No state.\n");
+    invocation.print_data("No state.\n");
   }
 }
 
@@ -82,13 +81,13 @@ void show_plan(Invocation& invocation, std::optional<plan::Plan> loaded) {
   const plan::Plan& plan = invocation.keep(*std::move(loaded));
   project::warn_of_stand_ins(plan, invocation.diagnostics);
   if (arguments.on("json") || arguments.on("html")) {
-    print_data(invocation, plan_with_configuration(invocation, plan));
+    invocation.print_data(plan_with_configuration(invocation, plan));
   } else if (arguments.on("markdown")) {
-    print_data(invocation, render::plans_markdown(std::array{render::TitledPlan{.plan = &plan}},
-                                                  markdown_limit(arguments)));
+    invocation.print_data(render::plans_markdown(std::array{render::TitledPlan{.plan = &plan}},
+                                                 markdown_limit(arguments)));
   } else {
     const auto text = arguments.on("summary") ? render::summary_text : render::plan_text;
-    print_data(invocation, text(plan, invocation.view_options()));
+    invocation.print_data(text(plan, invocation.view_options()));
   }
 }
 
@@ -124,7 +123,7 @@ void show_configuration(Invocation& invocation) {
   if (tree->module->files.empty()) {
     project::report_no_configuration(project, "No configuration files", diagnostics);
   } else if (const auto schemas = project::configuration_schemas(project, diagnostics)) {
-    print_data(invocation, render::configuration_json(*tree, &*schemas));
+    invocation.print_data(render::configuration_json(*tree, &*schemas));
   }
 }
 
@@ -134,7 +133,7 @@ void show_module(Invocation& invocation, const std::string& folder) {
   const auto leave_out = [](const config::Config&, Diagnostics&) { return std::nullopt; };
   project::Project& project = invocation.open_project(std::move(options));
   if (const config::Config* tree = project.config(leave_out, nullptr, invocation.diagnostics)) {
-    print_data(invocation, render::configuration_json(*tree, nullptr));
+    invocation.print_data(render::configuration_json(*tree, nullptr));
   }
 }
 
@@ -218,8 +217,7 @@ Command show_command() {
           .description =
               "Shows the current state, or the state or saved plan in FILE. A saved "
               "plan can be shown anywhere: it needs no \"loam init\" and no providers. It also "
-              "reads the plans "
-              "of OpenTofu and Terraform 1.5.",
+              "reads the plans of OpenTofu, and of Terraform 1.1 to 1.5.",
           .example = "loam show -json tfplan",
           .operands = "[FILE]",
           .max_operands = 1,

@@ -15,9 +15,7 @@ int show_units(Invocation& invocation, bool all,
   if (options->command.words.empty()) options->command.words = {all ? "plan" : "render"};
   UnitHost host(invocation, *std::move(options));
   if (invocation.failed()) return 1;
-  const std::string text = view(host.context());
-  invocation.flush_diagnostics_to_stderr();
-  if (!invocation.failed()) invocation.terminal.out(text);
+  invocation.print_data(view(host.context()));
   return 0;
 }
 

@@ -14,7 +14,7 @@ int run_state_list(Invocation& invocation) {
            session->state(), *targets, invocation.arguments.text("id"), invocation.diagnostics)) {
     text.append(address.text()) += '\n';
   }
-  print_data(invocation, text);
+  invocation.print_data(text);
   return 0;
 }
 

@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/state_access.h"
 #include "state/format.h"
 
 namespace loam::cli {
@@ -8,7 +7,7 @@ namespace {
 int run_state_pull(Invocation& invocation) {
   const auto session = invocation.project().open_state({}, invocation.diagnostics);
   if (!session) return 1;
-  print_data(invocation, session->has_state() ? state::write_state(session->state()) : "");
+  invocation.print_data(session->has_state() ? state::write_state(session->state()) : "");
   return 0;
 }
 

@@ -27,8 +27,8 @@ int run_state_show(Invocation& invocation) {
   shown.put(*address, stored.resources.at(address->whole()).provider, *instance);
   const auto schemas = project::state_schemas(invocation.project(), shown, diagnostics);
   if (!schemas) return 1;
-  print_data(invocation, render::instance_text(shown, *address, *schemas, invocation.view_options(),
-                                               diagnostics));
+  invocation.print_data(
+      render::instance_text(shown, *address, *schemas, invocation.view_options(), diagnostics));
   return 0;
 }
 

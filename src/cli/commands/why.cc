@@ -4,12 +4,10 @@
 
 #include "base/strings.h"
 #include "cli/command.h"
-#include "cli/program.h"
-
 #include "cli/plan_files.h"
 #include "cli/planning_flags.h"
+#include "cli/program.h"
 #include "cli/shared_flags.h"
-#include "cli/state_access.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
 
@@ -36,9 +34,9 @@ void explain(Invocation& invocation, const plan::Plan& whole, const config::Conf
         .fix(did_you_mean(asked, planned, "\"loam plan -summary\" lists what changes."));
     return;
   }
-  print_data(invocation, invocation.arguments.on("json")
-                             ? render::causes_json(causes)
-                             : render::causes_text(causes, invocation.view_options()));
+  invocation.print_data(invocation.arguments.on("json")
+                            ? render::causes_json(causes)
+                            : render::causes_text(causes, invocation.view_options()));
 }
 
 void explain_saved_plan(Invocation& invocation, const address::Target& target,

@@ -12,8 +12,7 @@ int run_worker(Invocation& invocation) {
   std::optional<server::worker::Options> options = read_worker_options(invocation, *store_options);
   if (!options) return 1;
   if (options->workers == 0) {
-    invocation.diagnostics.error("bad-server-option"_code, "Invalid -workers option")
-        .because("With none, this command would have nothing to do.");
+    refuse_server_flag(invocation, "workers", "With none, this command would have nothing to do.");
     return 1;
   }
   server::Log log([&](std::string_view line) { invocation.terminal.err(line); });

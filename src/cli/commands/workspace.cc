@@ -30,7 +30,7 @@ int run_workspace_list(Invocation& invocation) {
   for (const std::string& name : selection->backend->workspaces()) {
     text += fmt::format("{} {}\n", name == selection->workspace ? '*' : ' ', name);
   }
-  print_data(invocation, text + '\n');
+  invocation.print_data(text + '\n');
   if (!invocation.environment.get("TF_WORKSPACE").empty()) {
     invocation.terminal.err("The workspace in use is chosen by TF_WORKSPACE.\n");
   }

@@ -27,21 +27,6 @@ std::string path_suggestions(std::string_view placeholder) {
   return names("DIR") ? ":folders\n" : "";
 }
 
-/// Empty unless the word starts with a dash.
-std::string_view typed_flag_name(std::string_view word) {
-  if (!word.starts_with('-')) return {};
-  word.remove_prefix(word.starts_with("--") ? 2 : 1);
-  return word.substr(0, word.find('='));
-}
-
-/// The flag that takes the next word as its value, if `word` is one.
-const Flag* flag_awaiting_value(const Flags& flags, std::string_view word) {
-  const auto flag = std::ranges::find(flags, typed_flag_name(word), &Flag::name);
-  const bool awaits = flag != flags.end() && flag->kind != Flag::Kind::boolean &&
-                      word.find('=') == std::string_view::npos;
-  return awaits ? &*flag : nullptr;
-}
-
 std::string flag_suggestions(const Flags& flags, std::string_view last) {
   const std::string_view dashes = last.starts_with("--") ? "--" : "-";
   std::string lines;

@@ -211,20 +211,16 @@ std::vector<std::string> own_flags_first(const Flags& flags,
   bool is_all_wrapped = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
-    const std::string name =
-        word.substr(0, word.find('='))
-            .substr(word.starts_with("--") ? 2 : std::min<std::size_t>(word.size(), 1));
-    const auto flag = std::ranges::find(known, name, &Flag::name);
+    const Flag* flag = flag_named_by(known, word);
     const bool is_own = wrapped.size() == 1
                             ? word.starts_with('-')
-                            : word.starts_with("--") && flag != known.end() && !flag->anywhere;
-    if (word.starts_with('-') && name == "no-color") own.push_back(word);
+                            : word.starts_with("--") && flag != nullptr && !flag->anywhere;
+    if (flag != nullptr && flag->name == "no-color") own.push_back(word);
     if (word == "--" && !is_all_wrapped && wrapped.size() == 1) {
       is_all_wrapped = true;
     } else if (is_own && !is_all_wrapped) {
       own.push_back(word);
-      const bool takes_value = flag != known.end() && flag->kind != Flag::Kind::boolean &&
-                               word.find('=') == std::string::npos;
+      const bool takes_value = flag_awaiting_value(known, word) != nullptr;
       if (takes_value && ++i == words.size()) return own;
       if (takes_value) own.push_back(words[i]);
     } else {

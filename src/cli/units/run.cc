@@ -60,7 +60,7 @@ bool is_for_units(const Invocation& invocation, const std::string& name, const F
     word = word.substr(0, word.find('='));
     return (word == "--all" || word == "--graph" || word == "--filter" ||
             word == "--working-dir") &&
-           std::ranges::count(flags, word.substr(2), &Flag::name) == 0;
+           flag_named_by(flags, word) == nullptr;
   };
   if (std::ranges::any_of(words, reaches_other_folders)) return true;
   // Before 1.0, Terragrunt ran the engine in the unit's own folder.
