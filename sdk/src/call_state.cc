@@ -31,26 +31,6 @@ bool CallState::attempt(std::string_view task, const std::function<void()>& work
   return !failed();
 }
 
-std::string CallState::without_secrets(std::string_view text) const {
-  constexpr std::size_t shortest_secret = 4;  // Hiding shorter ones would only garble the words.
-  std::vector<bool> hidden(text.size());
-  for (const std::string& secret : secrets) {
-    if (secret.size() < shortest_secret) continue;
-    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 1)) {
-      std::fill_n(hidden.begin() + static_cast<std::ptrdiff_t>(at), secret.size(), true);
-    }
-  }
-  std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (!hidden[i]) {
-      shown += text[i];
-    } else if (i == 0 || !hidden[i - 1]) {
-      shown += "(sensitive value)";
-    }
-  }
-  return shown;
-}
-
 Path sayable_part(const Path& path) {
   return {path.begin(), std::ranges::find_if(path, [](const PathStep& step) {
             const Value& key = step.key;

@@ -10,6 +10,7 @@
 #include "base/cancellation.h"
 #include "private_data.h"
 #include "value/path.h"
+#include "value/secret_texts.h"
 
 namespace loam::sdk::detail {
 
@@ -33,7 +34,7 @@ struct Deadline {
 struct CallState {
   const Cancellation& stop;
   std::shared_ptr<const void> settings;  // Null until the provider is configured.
-  std::vector<std::string> secrets;      // Texts to take out of the problems.
+  SecretTexts secrets;                   // Texts to take out of the problems.
   std::vector<Problem> problems;
   PrivateData private_data;
   std::optional<Deadline> deadline;
@@ -45,7 +46,6 @@ struct CallState {
   [[nodiscard]] bool failed() const;
   /// Turns an exception into an error that says "Cannot TASK". Returns whether all is still well.
   bool attempt(std::string_view task, const std::function<void()>& work);
-  [[nodiscard]] std::string without_secrets(std::string_view text) const;
 };
 
 /// As far as the protocol can say it, which is not into sets.

@@ -8,17 +8,12 @@
 namespace loam::sdk::detail {
 namespace {
 
-void collect_texts(const Value& value, std::vector<std::string>& texts) {
-  if (!value.as_string().empty()) texts.emplace_back(value.as_string());
-  for (const Value& element : value.elements()) collect_texts(element, texts);
-}
-
-void collect_secrets(const Model& model, const Value& object, std::vector<std::string>& secrets) {
+void collect_secrets(const Model& model, const Value& object, SecretTexts& secrets) {
   if (!model.block->has_sensitive && !model.block->has_write_only) return;
   for (const Part& part : model.parts) {
     const Value value = part.in(object);
     if (part.declared->sensitive || part.declared->write_only) {
-      collect_texts(value, secrets);
+      secrets.add(value.marked(Marks::sensitive));
     } else if (part.nested && part.member.is_single()) {
       collect_secrets(*part.nested, value, secrets);
     } else if (part.nested) {

@@ -123,8 +123,8 @@ void encode_problems(const CallState& call, Complaints* into) {
   for (const Problem& problem : call.problems) {
     wire::Complaint* complaint = into->Add();
     complaint->set_severity(problem.is_error ? wire::Complaint::ERROR : wire::Complaint::WARNING);
-    complaint->set_summary(as_utf8(call.without_secrets(problem.summary)));
-    complaint->set_detail(as_utf8(call.without_secrets(problem.detail)));
+    complaint->set_summary(as_utf8(call.secrets.masked(problem.summary)));
+    complaint->set_detail(as_utf8(call.secrets.masked(problem.detail)));
     if (!problem.path.empty()) encode_path(problem.path, complaint->mutable_path());
   }
 }

@@ -30,7 +30,7 @@ class Service {
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::shared_ptr<const void> settings_;
-  std::vector<std::string> secret_settings_;
+  SecretTexts secret_settings_;
 };
 
 }  // namespace loam::sdk::detail

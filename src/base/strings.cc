@@ -103,6 +103,14 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 }
 
 std::string quote(std::string_view text) { return quote_as(Quoting::message, text); }
+std::string shell_quote(std::string_view word) {
+  return fmt::format("'{}'", replace_all(word, "'", R"('\'')"));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string quote_hcl(std::string_view text) { return quote_as(Quoting::hcl, text); }
 
 std::string closest_name(std::string_view given, std::span<const std::string> candidates) {

@@ -20,6 +20,10 @@ namespace loam {
 [[nodiscard]] std::string quote(std::string_view text);
 /// As `quote`, and also with `${` and `%{` doubled, so that HCL reads it back as the same text.
 [[nodiscard]] std::string quote_hcl(std::string_view text);
+/// As one word for a POSIX shell.
+[[nodiscard]] std::string shell_quote(std::string_view word);
+/// "1 file", "2 files"
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 
 /// The candidate that `given` is most likely a slip for, or an empty string.
 [[nodiscard]] std::string closest_name(std::string_view given,

@@ -13,7 +13,9 @@
 namespace loam::builtin {
 namespace {
 
-Value encode_expr(const Value& value) { return Value::string(hcl::write_literal(value)); }
+Value encode_expr(const Value& value) {
+  return Value::string(hcl::write_literal(value, hcl::ForKey::bare));
+}
 
 Value encode_tfvars(const Value& variables) {
   if (!variables.is(TypeKind::object)) throw hcl::CallError("the argument must be an object");
@@ -22,7 +24,7 @@ Value encode_tfvars(const Value& variables) {
       throw hcl::CallError("each key must be a valid name for a variable");
     }
   }
-  return Value::string(hcl::write_assignments(variables));
+  return Value::string(hcl::write_assignments(variables, hcl::ForKey::bare));
 }
 
 Value decode_tfvars(const Value& text) {

@@ -64,7 +64,8 @@ void validate(const Context& context, Diagnostics& diagnostics);
                                  const config::Inputs& ephemeral_variables, state::Sink& sink,
                                  Diagnostics& diagnostics);
 
-/// The `import` command. After an error the result must not be stored.
+/// The `import` command, into a managed resource that is declared.
+/// After an error the result must not be stored.
 [[nodiscard]] state::State import_object(const Context& context, const state::State& state,
                                          const config::Inputs& variables,
                                          const address::Instance& address, const std::string& id,

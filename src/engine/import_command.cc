@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <stdexcept>
 
 #include "engine/analysis/dependencies.h"
 #include "engine/analysis/selection.h"
@@ -121,15 +122,7 @@ class ImportPass {
 const Node* find_import_target(const Program& program, const state::State& state,
                                const address::Instance& address, Diagnostics& diagnostics) {
   const Node* node = program.find_resource(address.config());
-  if (!node || node->mode() != address::Mode::managed) {
-    diagnostics
-        .error("import-target-missing"_code,
-               fmt::format("resource address \"{}\" does not exist in the configuration.",
-                           address.text()))
-        .fix(fmt::format("Write a block resource \"{}\" \"{}\" first.", address.resource.type,
-                         address.resource.name));
-    return nullptr;
-  }
+  if (!node) throw std::logic_error("an import into a resource that is not declared");
   if (const state::Instance* stored = state.find(address); stored && stored->current) {
     diagnostics.error("already-managed"_code, "Resource already managed by Loam")
         .because(fmt::format("The state has an object at {} already.", address.text()))

@@ -14,16 +14,17 @@ bool fits_one_line(const Value& value) {
   return std::ranges::all_of(value.elements(), fits_one_line);
 }
 
-void append_expression(std::string& out, const Value& value, std::size_t indent);
+void append_expression(std::string& out, const Value& value, std::size_t indent, ForKey for_key);
 
 /// One `key = value` for each member, laid out as `fmt` would: neighbours that fit on one line
 /// have their equals signs aligned.
-void append_assignments(std::string& out, const Value& keyed, std::size_t indent) {
+void append_assignments(std::string& out, const Value& keyed, std::size_t indent, ForKey for_key) {
   std::vector<std::string> keys;
   keys.reserve(keyed.size());
   for (std::size_t i = 0; i < keyed.size(); ++i) {
     const std::string_view key = keyed.key(i);
-    keys.push_back(is_identifier(key) ? std::string(key) : quote_hcl(key));
+    const bool reads_as_loop = key == "for" && i == 0 && indent != 0 && for_key == ForKey::quoted;
+    keys.push_back(is_identifier(key) && !reads_as_loop ? std::string(key) : quote_hcl(key));
   }
   const auto members = keyed.elements();
   for (std::size_t first = 0; first < members.size();) {
@@ -36,13 +37,13 @@ void append_assignments(std::string& out, const Value& keyed, std::size_t indent
     for (; first < end; ++first) {
       out.append(indent, ' ').append(keys[first]);
       out.append(width - count_graphemes(keys[first]), ' ').append(" = ");
-      append_expression(out, members[first], indent);
+      append_expression(out, members[first], indent, for_key);
       out += '\n';
     }
   }
 }
 
-void append_expression(std::string& out, const Value& value, std::size_t indent) {
+void append_expression(std::string& out, const Value& value, std::size_t indent, ForKey for_key) {
   if (value.is_null()) {
     out += "null";
   } else if (value.is(TypeKind::boolean)) {
@@ -55,29 +56,29 @@ void append_expression(std::string& out, const Value& value, std::size_t indent)
     out += '[';
     for (std::size_t i = 0; i < value.size(); ++i) {
       if (i != 0) out += ", ";
-      append_expression(out, value.elements()[i], indent);
+      append_expression(out, value.elements()[i], indent, for_key);
     }
     out += ']';
   } else if (value.size() == 0) {
     out += "{}";
   } else {
     out += "{\n";
-    append_assignments(out, value, indent + 2);
+    append_assignments(out, value, indent + 2, for_key);
     out.append(indent, ' ') += '}';
   }
 }
 
 }  // namespace
 
-std::string write_literal(const Value& value) {
+std::string write_literal(const Value& value, ForKey for_key) {
   std::string text;
-  append_expression(text, value, 0);
+  append_expression(text, value, 0, for_key);
   return text;
 }
 
-std::string write_assignments(const Value& keyed) {
+std::string write_assignments(const Value& keyed, ForKey for_key) {
   std::string text;
-  append_assignments(text, keyed, 0);
+  append_assignments(text, keyed, 0, for_key);
   return text;
 }
 

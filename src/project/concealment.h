@@ -5,7 +5,7 @@
 #include <string>
 
 #include "plan/plan.h"
-#include "project/secret_texts.h"
+#include "value/secret_texts.h"
 
 // A unit of a tree may be given a secret for a variable that is not declared sensitive. Marking it
 // would break a `for_each` and change the state. So the engine works without marks, the plan gets a

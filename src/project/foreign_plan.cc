@@ -4,13 +4,13 @@
 
 #include <set>
 
+#include "base/scratch_folder.h"
 #include "base/strings.h"
 #include "builtin/provider.h"
 #include "plan/foreign.h"
 #include "project/plan_providers.h"
 #include "project/saved_plan.h"
 #include "project/schemas.h"
-#include "project/scratch_folder.h"
 #include "provider/plugin_factory.h"
 #include "provider/plugin_schema.h"
 #include "provider/schema_store.h"

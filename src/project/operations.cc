@@ -33,7 +33,8 @@ void tell_supervisor_of_secrets(const Run& run) {
   if (!supervisor) return;
   std::set<std::string> texts;
   for (const auto& [name, input] : run.variables) {
-    if (run.context.config.module->variables.at(name).sensitive) collect_texts(input.value, texts);
+    const config::Variable& variable = run.context.config.module->variables.at(name);
+    if (variable.sensitive || variable.ephemeral) collect_texts(input.value, texts);
   }
   supervisor->report_lines(backend::run_route::secrets, texts);
 }

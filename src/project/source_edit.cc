@@ -8,10 +8,10 @@
 #include "base/os/files.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "base/scratch_folder.h"
 #include "base/text_input.h"
 #include "config/files.h"
 #include "hcl/parse.h"
-#include "project/scratch_folder.h"
 
 namespace loam::project {
 

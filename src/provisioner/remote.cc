@@ -97,7 +97,7 @@ std::string choose_script_path(const std::string& pattern) {
 
 void run_script(ssh::Session& session, const std::string& script, const std::string& path,
                 const Request& request) {
-  const std::string program = ssh::shell_quote(path.starts_with('/') ? path : "./" + path);
+  const std::string program = shell_quote(path.starts_with('/') ? path : "./" + path);
   try {
     ssh::upload_text(session, script.starts_with("#!") ? script : "#!/bin/sh\n" + script, path);
     session.run(fmt::format("chmod 0755 {0} && {0}", program), request.output);

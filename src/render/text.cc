@@ -90,10 +90,6 @@ std::string printable(std::string_view text) { return without_controls(text, U"\
 
 std::string printable_line(std::string_view text) { return without_controls(text, U"\t"); }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string wrap(std::string_view text, std::size_t width) {
   std::string out;
   for (const std::string_view line : split(text, '\n')) {

@@ -29,9 +29,6 @@ template <typename... Arguments>
 /// The same with line ends swapped too, so that the text stays on its line.
 [[nodiscard]] std::string printable_line(std::string_view text);
 
-/// `1 file`, `2 files`.
-[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
-
 /// Breaks lines at spaces to fit `width`. A line that starts with a space stays as it is.
 [[nodiscard]] std::string wrap(std::string_view text, std::size_t width);
 

@@ -10,11 +10,11 @@
 #include "base/cancellation.h"
 #include "base/sharing.h"
 #include "functions/library.h"
-#include "project/secret_texts.h"
 #include "stack/aws/identity.h"
 #include "stack/config/module_facts.h"
 #include "stack/config/syntax.h"
 #include "stack/options.h"
+#include "value/secret_texts.h"
 
 namespace loam::stack {
 
@@ -51,7 +51,7 @@ class Session {
     std::string directory;
     Reuse reuse = Reuse::in_directory;
     bool quiet = false;
-    project::SecretTexts secrets;  // Among its arguments.
+    SecretTexts secrets;  // Among its arguments.
   };
   /// What it prints. As with Terragrunt, it runs under no role. Throws if it fails.
   [[nodiscard]] std::string output_of(const Program& program);

@@ -30,7 +30,7 @@ std::string take_text(BIO* buffer) {
 
 }  // namespace
 
-Identity make_identity() {
+Identity make_identity(const char* names) {
   const Owned<EVP_PKEY> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   const Owned<X509> owned(X509_new(), X509_free);
   const Owned<BIO> buffer(BIO_new(BIO_s_mem()), BIO_free_all);
@@ -50,7 +50,7 @@ Identity make_identity() {
   add_extension(certificate, NID_basic_constraints, "critical,CA:TRUE");
   add_extension(certificate, NID_key_usage, "critical,digitalSignature,keyCertSign");
   add_extension(certificate, NID_ext_key_usage, "clientAuth,serverAuth");
-  add_extension(certificate, NID_subject_alt_name, "DNS:localhost");
+  add_extension(certificate, NID_subject_alt_name, names);
   require_openssl(X509_sign(certificate, key.get(), EVP_sha256()) > 0);
 
   Identity identity;

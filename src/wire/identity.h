@@ -10,7 +10,8 @@ struct Identity {
   std::string key;
 };
 
-/// A new self-signed certificate for `localhost`, good for a client or a server.
-[[nodiscard]] Identity make_identity();
+/// A new self-signed certificate, good for a client or a server of `names`, which are written as
+/// in OpenSSL's `subjectAltName`.
+[[nodiscard]] Identity make_identity(const char* names = "DNS:localhost");
 
 }  // namespace loam::wire

@@ -10,7 +10,7 @@ add_dependencies(sdk_test loam tasks-api terraform-provider-files terraform-prov
 
 add_test(NAME sdk_guide COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/follow-guide ${CMAKE_BINARY_DIR})
 set_tests_properties(sdk_guide PROPERTIES RESOURCE_LOCK installing
-                     ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+                     ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 
 add_test(NAME demo COMMAND ${CMAKE_SOURCE_DIR}/examples/demo/run ${CMAKE_BINARY_DIR})
 set_tests_properties(demo PROPERTIES

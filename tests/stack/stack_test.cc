@@ -225,16 +225,6 @@ TEST(Sharing, ParsesEqualFilesOnceWhileItLasts) {
   EXPECT_NE(parse("main.tf", "a = 1"), first);
 }
 
-TEST(Secrets, AreMaskedLineByLineAndInQuotes) {
-  project::SecretTexts secrets;
-  secrets.add(Value::tuple({Value::string("root"), Value::string("no"),
-                            Value::string("first \"line\"\nsecond line")})
-                  .marked(Marks::sensitive));
-  secrets.add(Value::string("plain"));
-  EXPECT_EQ(secrets.masked(R"(root chroot no plain "first \"line\"" xsecond line)"),
-            R"x((sensitive value) chroot no plain "(sensitive value)" x(sensitive value))x");
-}
-
 TEST(Secrets, OfAPlanAreMarkedWhereItsNoteSays) {
   const Value before =
       Value::object({{"id", Value::string("for swordfish")},

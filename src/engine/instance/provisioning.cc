@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "provisioner/provisioner.h"
+#include "value/secret_texts.h"
 
 namespace loam::engine {
 namespace {
@@ -34,22 +35,26 @@ void run_provisioner(Subject& subject, const ProvisionerFacts& provisioner,
         {.kind = kind, .address = subject.address, .provisioner = type, .text = text});
   };
   const Marks marks = config.deep_marks();
-  const std::string_view hidden = has(marks, Marks::sensitive)
-                                      ? "(output suppressed due to sensitive value in config)"
-                                      : "(output suppressed due to ephemeral value in config)";
+  const std::string hidden = has(marks, Marks::sensitive)
+                                 ? "(output suppressed due to sensitive value in config)"
+                                 : "(output suppressed due to ephemeral value in config)";
+  SecretTexts of_connection;
+  of_connection.add(connection);
   report(event::Kind::provision_start);
-  const std::optional<Failure> failure = provisioner::run(
-      {type, config.deep_unmarked(), connection.deep_unmarked(), context.directory,
-       context.environment, context.cancellation, [&](std::string_view line) {
-         report(event::Kind::provision_output, marks == Marks::none ? line : hidden);
-       }});
+  const std::optional<Failure> failure =
+      provisioner::run({type, config.deep_unmarked(), connection.deep_unmarked(), context.directory,
+                        context.environment, context.cancellation, [&](std::string_view line) {
+                          report(event::Kind::provision_output,
+                                 marks == Marks::none ? of_connection.masked(line) : hidden);
+                        }});
   report(failure ? event::Kind::provision_errored : event::Kind::provision_complete);
   if (!failure || (provisioner.config->continue_on_failure && !context.cancellation.requested())) {
     return;
   }
   diagnostics.error("provisioner-failed"_code, type + " provisioner error")
       .at(provisioner.config->body->missing_item_range())
-      .because(marks == Marks::none ? failure->message : "It failed " + std::string(hidden) + ".")
+      .because(marks == Marks::none ? of_connection.masked(failure->message)
+                                    : "It failed " + hidden + ".")
       .fix(provisioner.config->on_destroy
                ? "Mend it and apply again; the object has not been destroyed."
                : "Mend it and apply again; the object is tainted and will be replaced.");

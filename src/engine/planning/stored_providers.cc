@@ -12,8 +12,7 @@ namespace {
 using Stranded = std::map<address::ProviderConfig, std::vector<std::string>>;
 
 std::string as_shell_word(const std::string& text) {
-  if (text.find_first_of("[\"") == std::string::npos) return text;
-  return "'" + replace_all(text, "'", "'\\''") + "'";
+  return text.find_first_of("[\"") == std::string::npos ? text : shell_quote(text);
 }
 
 /// The configurations of a provider, as `state rebind` takes them.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "hcl/eval/evaluator.h"
 #include "value/convert.h"
 
@@ -95,8 +96,8 @@ bool Evaluator::check_count(const CallNode& node, const Function& function, std:
        few ? "Not enough function arguments" : "Too many function arguments", node)
       .at(few ? last_byte(node.range) : argument_place(node, extra))
       .within(node.range)
-      .because(fmt::format("The function takes {}{} argument{}, and this call has {}.",
-                           function.variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s",
+      .because(fmt::format("The function takes {}{}, and this call has {}.",
+                           function.variadic ? "at least " : "", counted(wanted, "argument"),
                            count))
       .fix(fmt::format("Call it as {}.", signature_of(node, function)));
   return false;

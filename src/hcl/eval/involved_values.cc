@@ -26,7 +26,7 @@ std::string describe_known(const Value& value) {
   }
   const std::string type = value.type().friendly_name();
   if (value.size() == 0) return "empty " + type;
-  return fmt::format("{} with {} element{}", type, value.size(), value.size() == 1 ? "" : "s");
+  return fmt::format("{} with {}", type, counted(value.size(), "element"));
 }
 
 /// Empty for what must not be shown, or says nothing.

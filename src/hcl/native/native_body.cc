@@ -24,8 +24,8 @@ bool check_labels(const Block& block, const BlockRule& rule, Diagnostics& diagno
                                   fmt::format("Missing {} for {}", rule.labels[given], block.type))
                            .at(brace);
   error.within(block.type_range.through(brace))
-      .because(fmt::format("A {} block takes {} label{}, and this has {}.", block.type, wanted,
-                           wanted == 1 ? "" : "s", given))
+      .because(fmt::format("A {} block takes {}, and this has {}.", block.type,
+                           counted(wanted, "label"), given))
       .fix(fmt::format("Write it as {} {{ ... }}.", form));
   return false;
 }

@@ -123,10 +123,6 @@ std::string name_of(const std::string& destination) { return file_name(clean_pat
 
 }  // namespace
 
-std::string shell_quote(std::string_view word) {
-  return fmt::format("'{}'", replace_all(word, "'", R"('\'')"));
-}
-
 void upload_text(Session& session, std::string_view text, const std::string& destination) {
   ScpSender(session, "-d -t", folder_of(destination)).send_text(name_of(destination), text);
 }

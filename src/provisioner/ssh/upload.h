@@ -17,7 +17,4 @@ void upload_folder(Session& session, const std::string& path, const std::string&
 /// What the folder holds goes into `destination`, which must exist.
 void upload_contents(Session& session, const std::string& path, const std::string& destination);
 
-/// One word for a POSIX shell.
-[[nodiscard]] std::string shell_quote(std::string_view word);
-
 }  // namespace loam::provisioner::ssh

@@ -16,7 +16,7 @@ struct Settled {
   std::vector<std::string> stand_ins;            // What has been given one, in words.
   bool is_provisional = false;
   Value marked_inputs;
-  project::SecretTexts secrets;  // In any setting.
+  SecretTexts secrets;  // In any setting.
 };
 
 /// Nothing after an error.

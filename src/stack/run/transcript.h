@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/diagnostic.h"
-#include "project/secret_texts.h"
 #include "render/options.h"
+#include "value/secret_texts.h"
 
 namespace loam::stack {
 
@@ -18,7 +18,7 @@ class Transcript {
       : target_(std::move(streams)), view_(view) {}
 
   /// Masks these from now on. Call it before any other thread prints.
-  void conceal(project::SecretTexts secrets) { secrets_ = std::move(secrets); }
+  void conceal(SecretTexts secrets) { secrets_ = std::move(secrets); }
 
   [[nodiscard]] render::Streams streams();
   [[nodiscard]] const render::Streams& unmasked() const { return target_; }
@@ -33,7 +33,7 @@ class Transcript {
  private:
   render::Streams target_;
   render::Options view_;
-  project::SecretTexts secrets_;
+  SecretTexts secrets_;
   mutable std::mutex mutex_;  // Guards `errors_`.
   std::string errors_;
 };

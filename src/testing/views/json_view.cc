@@ -35,8 +35,8 @@ class JsonView final : public View {
     std::size_t runs = 0;
     for (const TestFile* file : files) runs += file->runs.size();
     JsonWriter out = begin_event(
-        "test_abstract", fmt::format("Found {} and {}", render::counted(files.size(), "file"),
-                                     render::counted(runs, "run block")));
+        "test_abstract",
+        fmt::format("Found {} and {}", counted(files.size(), "file"), counted(runs, "run block")));
     out.begin_object();
     for (const TestFile* file : files) {
       out.key(file->name);

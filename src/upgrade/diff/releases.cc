@@ -4,13 +4,13 @@
 
 #include <set>
 
+#include "base/scratch_folder.h"
 #include "base/strings.h"
 #include "install/installer.h"
 #include "install/naming.h"
 #include "install/package.h"
 #include "provider/plugin_factory.h"
 #include "upgrade/diff/places.h"
-#include "upgrade/scratch_folder.h"
 
 namespace loam::upgrade {
 
@@ -64,7 +64,7 @@ provider::ProviderSchemaPtr schema_of_release(project::Project& project,
   Environment environment = project.options().environment;
   environment.variables.erase("TF_REATTACH_PROVIDERS");
 
-  const ScratchFolder scratch(environment);
+  const ScratchFolder scratch(environment, "upgrade");
   const install::Layout layout{project.layout().directory, scratch.path()};
   const install::PackageId id{provider, lock.version, std::string(install::this_platform)};
   if (const std::string installed = install::unpacked_path(project.layout().providers(), id);

@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
+#include "base/scratch_folder.h"
 #include "upgrade/landing/landing.h"
-#include "upgrade/scratch_folder.h"
 
 namespace loam::upgrade {
 
@@ -13,7 +13,7 @@ namespace loam::upgrade {
 /// been taken is a copy, and all else is a link to the original. Arguments are paths of originals.
 class WorkingCopy {
  public:
-  explicit WorkingCopy(const Environment& environment) : scratch_(environment) {}
+  explicit WorkingCopy(const Environment& environment) : scratch_(environment, "upgrade") {}
 
   [[nodiscard]] const std::string& root() const { return scratch_.path(); }
   [[nodiscard]] std::string path(const std::string& original) const { return root() + original; }

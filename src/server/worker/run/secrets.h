@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "project/secret_texts.h"
+#include "value/secret_texts.h"
 
 namespace loam::server::worker {
 
@@ -23,11 +23,11 @@ class Secrets {
 
   /// What `add` was given, for another process.
   [[nodiscard]] const std::set<std::string>& given() const { return given_; }
-  [[nodiscard]] const project::SecretTexts& texts() const { return texts_; }
+  [[nodiscard]] const SecretTexts& texts() const { return texts_; }
 
  private:
   std::set<std::string> given_;
-  project::SecretTexts texts_;
+  SecretTexts texts_;
 };
 
 }  // namespace loam::server::worker

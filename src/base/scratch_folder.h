@@ -5,9 +5,10 @@
 
 #include "base/environment.h"
 
-namespace loam::project {
+namespace loam {
 
-/// A new private folder under `TMPDIR`, which is removed with all that is in it.
+/// A new private folder under `TMPDIR`, which is removed with all that is in it. Links in it are
+/// removed, not followed.
 class ScratchFolder {
  public:
   /// `purpose` goes into its name.
@@ -16,10 +17,11 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
+  /// With no symbolic link in it.
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   std::string path_;
 };
 
-}  // namespace loam::project
+}  // namespace loam

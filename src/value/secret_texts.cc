@@ -1,4 +1,4 @@
-#include "project/secret_texts.h"
+#include "value/secret_texts.h"
 
 #include <algorithm>
 #include <cctype>
@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/strings.h"
 
-namespace loam::project {
+namespace loam {
 namespace {
 
 constexpr std::size_t shortest_secret = 4;
@@ -33,7 +33,7 @@ bool is_whole_word(std::string_view text, std::size_t begin, std::size_t end) {
 }  // namespace
 
 void SecretTexts::add(const Value& value) {
-  if (!has(value.deep_marks(), Marks::sensitive)) return;
+  if (value.deep_marks() == Marks::none) return;
   for (const Value& element : value.elements()) add(element.marked(value.marks()));
   // Output is labelled and indented line by line.
   for (std::string_view line : split(value.as_string(), '\n')) {
@@ -72,4 +72,4 @@ std::string SecretTexts::masked(std::string_view text) const {
   return shown;
 }
 
-}  // namespace loam::project
+}  // namespace loam

@@ -1,17 +1,18 @@
-#include "project/scratch_folder.h"
+#include "base/scratch_folder.h"
 
 #include <fmt/core.h>
 
 #include <exception>
 
 #include "base/file.h"
+#include "base/os/files.h"
 
-namespace loam::project {
+namespace loam {
 
 ScratchFolder::ScratchFolder(const Environment& environment, std::string_view purpose) {
   const std::string chosen = environment.get("TMPDIR");
-  path_ = make_temporary_directory(
-      fmt::format("{}/loam-{}-", chosen.starts_with('/') ? chosen : "/tmp", purpose));
+  path_ = os::real_path(make_temporary_directory(
+      fmt::format("{}/loam-{}-", chosen.starts_with('/') ? chosen : "/tmp", purpose)));
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -22,4 +23,4 @@ ScratchFolder::~ScratchFolder() {
   }
 }
 
-}  // namespace loam::project
+}  // namespace loam

@@ -7,13 +7,13 @@
 
 #include "value/value.h"
 
-namespace loam::project {
+namespace loam {
 
 /// Strings that must not be shown, to be found in text that carries no marks.
 class SecretTexts {
  public:
-  /// Takes the sensitive strings in a value. Those of under four bytes would be found everywhere,
-  /// and are passed over.
+  /// Takes the sensitive and ephemeral strings in a value. Those of under four bytes would be found
+  /// everywhere, and are passed over.
   void add(const Value& value);
 
   [[nodiscard]] bool empty() const { return texts_.empty(); }
@@ -28,4 +28,4 @@ class SecretTexts {
   std::set<std::string> texts_;
 };
 
-}  // namespace loam::project
+}  // namespace loam
