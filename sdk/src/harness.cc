@@ -8,8 +8,8 @@
 
 #include "base/cancellation.h"
 #include "base/os/files.h"
+#include "base/os/program.h"
 #include "base/process.h"
-#include "base/process_environment.h"
 #include "base/strings.h"
 #include "base/thread.h"
 #include "call_state.h"
@@ -51,7 +51,7 @@ std::string unwrapped(std::string_view text) {
 class Harness::Workspace {
  public:
   explicit Workspace(HarnessOptions options)
-      : options_(std::move(options)), environment_(process_environment()) {
+      : options_(std::move(options)), environment_(os::process_environment()) {
     if (options_.engine.empty()) options_.engine = environment_.get("LOAM_TEST_ENGINE");
     if (options_.engine.empty()) options_.engine = "loam";
     if (options_.engine.find('/') != std::string::npos)

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <tuple>
 
-#include "base/process_environment.h"
+#include "base/os/program.h"
 #include "reference.h"
 #include "server.h"
 #include "service.h"
@@ -18,7 +18,7 @@ int run(const Definition& definition, int argc, const char* const* argv) {
       write_reference(catalogue, argv[2]);
       return 0;
     }
-    Environment environment = process_environment();
+    Environment environment = os::process_environment();
     if (environment.get(wire::cookie_name) != wire::cookie_value) {
       fmt::print(stderr,
                  "{0} is a plugin, which Loam, OpenTofu or Terraform starts.\n"

@@ -17,8 +17,8 @@
 #include <cstring>
 #include <thread>
 
+#include "base/os/streams.h"
 #include "base/strings.h"
-#include "base/terminal.h"
 
 namespace loam {
 namespace {
@@ -171,7 +171,7 @@ std::string ExitStatus::text() const {
 }
 
 Process::Process(const ProcessOptions& options)
-    : leads_group_(options.own_group && !has_terminal()) {
+    : leads_group_(options.own_group && !os::has_terminal()) {
   const std::string program = find_program(options.command.at(0), options.environment);
   std::vector<std::string> variables;
   variables.reserve(options.environment.variables.size());

@@ -11,7 +11,6 @@
 #include "base/memory.h"
 #include "base/os/program.h"
 #include "base/os/streams.h"
-#include "base/process_environment.h"
 #include "base/thread.h"
 #include "cli/dispatch.h"
 #include "server/worker/plans/digest.h"
@@ -50,7 +49,7 @@ int main(int argc, char** argv) {
     return 1;
   }
   loam::cli::Invocation invocation(loam::file_name(argc > 0 ? argv[0] : "loam"), *directory,
-                                   loam::process_environment(), {});
+                                   loam::os::process_environment(), {});
 
   // Threads leave by `exit_now`: freeing what a large run has built would only cost time.
   const loam::Thread command([&] {

@@ -150,7 +150,7 @@ ValueError without_secret_keys(const Value& value, ValueError error) {
   Value part = value;
   for (std::size_t depth = 0; depth < error.path.size(); ++depth) {
     if (part.marks() != Marks::none) error.path.resize(depth);
-    if (depth < error.path.size()) part = value_at(part, {error.path[depth]}).value_or(Value());
+    if (depth < error.path.size()) part = part_at(part, {error.path[depth]});
   }
   return error;
 }

@@ -119,6 +119,10 @@ std::optional<Value> value_at(const Value& value, const Path& path) {
   return part;
 }
 
+Value part_at(const Value& value, const Path& path) {
+  return value_at(value, path).value_or(Value());
+}
+
 PathStep step_to(const Value& container, std::size_t index) {
   switch (container.kind()) {
     case TypeKind::object: return PathStep::attribute(std::string(container.key(index)));

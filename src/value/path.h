@@ -30,6 +30,8 @@ using Path = std::vector<PathStep>;
 [[nodiscard]] std::string path_text(const Path& path);
 /// The part at `path`, with the marks above it. Unknown below an unknown; nothing if absent.
 [[nodiscard]] std::optional<Value> value_at(const Value& value, const Path& path);
+/// As `value_at`, but null if absent.
+[[nodiscard]] Value part_at(const Value& value, const Path& path);
 /// The step from a container to its member number `index`.
 [[nodiscard]] PathStep step_to(const Value& container, std::size_t index);
 

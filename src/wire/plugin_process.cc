@@ -8,7 +8,6 @@
 #include "base/os/sockets.h"
 #include "base/os/streams.h"
 #include "base/strings.h"
-#include "base/unix_socket.h"
 
 namespace loam::wire {
 namespace {
@@ -44,7 +43,7 @@ ProcessOptions plugin_process_options(const Launch& launch, const std::string& f
 
 /// Non-blocking, as gRPC wants it. Empty unless a process of our own user answers.
 Descriptor connect_to_own_user(const std::string& path) {
-  Descriptor socket = connect_unix_socket(path);
+  Descriptor socket = os::connect_unix_socket(path);
   const bool ready = os::is_peer_own_user(socket.get()) && os::stop_blocking(socket.get());
   return ready ? std::move(socket) : Descriptor();
 }

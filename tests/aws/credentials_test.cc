@@ -9,7 +9,7 @@
 
 #include "aws/fixture.h"
 #include "base/hash.h"
-#include "base/terminal.h"
+#include "base/os/streams.h"
 #include "http_server/http_server.h"
 #include "net/aws/session.h"
 #include "support/failure.h"
@@ -205,7 +205,8 @@ aws_access_key_id = ignored
 }
 
 TEST_F(AwsCredentials, AnInterruptOfLoamsGroupMissesTheCredentialProcess) {
-  if (has_terminal()) GTEST_SKIP() << "on a terminal it stays in the group, so that it can prompt";
+  if (os::has_terminal())
+    GTEST_SKIP() << "on a terminal it stays in the group, so that it can prompt";
   // Only the leader of a group can signal the group of its own id.
   home.write(".aws/config", R"([default]
 credential_process = kill -0 -$$ && echo '{"Version":1,"AccessKeyId":"own","SecretAccessKey":"s"}')");

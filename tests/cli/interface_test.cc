@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/process_environment.h"
+#include "base/os/program.h"
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/help.h"
@@ -80,7 +80,7 @@ TEST(Interface, KeepsAllThatWasReleased) {
   const Interface released = parse_interface(read_file(path));
   const Interface offered = offered_interface();
   ASSERT_EQ(broken_promises(released, offered), std::vector<std::string>{});
-  if (process_environment().get("LOAM_REFRESH_SNAPSHOT").empty()) {
+  if (os::process_environment().get("LOAM_REFRESH_SNAPSHOT").empty()) {
     EXPECT_TRUE(released.contains("plan -out"));
     return;
   }

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process_environment.h"
+#include "base/os/program.h"
 #include "resources.h"
 #include "sdk/src/access.h"
 #include "sdk/src/server.h"
@@ -132,7 +132,7 @@ class TestProvider {
 };
 
 int run() {
-  Environment environment = process_environment();
+  Environment environment = os::process_environment();
   // Started by hand, it listens where a test can find it.
   environment.variables.emplace("PLUGIN_UNIX_SOCKET_DIR", environment.get("TMPDIR"));
   Context context{.protocol = environment.get("TEST_PROVIDER_PROTOCOL") == "5" ? 5 : 6,

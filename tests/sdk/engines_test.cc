@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "base/os/program.h"
 #include "base/process.h"
-#include "base/process_environment.h"
 #include "base/strings.h"
 #include "loam/sdk/harness.h"
 #include "rig.h"
@@ -17,7 +17,7 @@ class SdkWithEngine : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (GetParam() == "loam") return;
-    const std::string path = process_environment().get("PATH");
+    const std::string path = os::process_environment().get("PATH");
     for (const std::string_view folder : split(path, ':')) {
       if (file_kind(fmt::format("{}/{}", folder, GetParam())) == FileKind::regular) return;
     }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/file.h"
-#include "base/process_environment.h"
+#include "base/os/program.h"
 #include "base/strings.h"
 #include "server/api/openapi.h"
 #include "server/model/codec.h"
@@ -71,7 +71,7 @@ TEST(Interface, KeepsAllThatWasReleased) {
   for (const std::string_view promise : split(trim(released), '\n')) {
     EXPECT_TRUE(offered.contains(std::string(promise))) << "No longer holds: " << promise;
   }
-  if (HasFailure() || process_environment().get("LOAM_REFRESH_SNAPSHOT").empty()) return;
+  if (HasFailure() || os::process_environment().get("LOAM_REFRESH_SNAPSHOT").empty()) return;
   std::string text;
   for (const std::string& promise : offered) text += promise + '\n';
   replace_file(path, text);

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/process_environment.h"
+#include "base/os/program.h"
 #include "base/strings.h"
 
 namespace loam::test {
@@ -18,7 +18,7 @@ WorkerProcess::WorkerProcess(const server::StoreOptions& store,
                             quote_hcl(TEST_MIRROR)));
   folder_.write("worker.log", "");
   environment.variables.insert({{"HOME", folder_.path()},
-                                {"PATH", process_environment().get("PATH")},
+                                {"PATH", os::process_environment().get("PATH")},
                                 {"HTTP_PROXY", "http://127.0.0.1:9"},
                                 {"HTTPS_PROXY", "http://127.0.0.1:9"},
                                 {"NO_PROXY", "127.0.0.1"}});
@@ -45,8 +45,8 @@ std::string GitRepository::commit(const server::TextMap& files) const {
 std::string GitRepository::git(std::vector<std::string> arguments) const {
   arguments.insert(arguments.begin(),
                    {"git", "-c", "user.name=Test", "-c", "user.email=test@example.com"});
-  const ProcessResult result =
-      run_process({std::move(arguments), path(), {{{"PATH", process_environment().get("PATH")}}}});
+  const ProcessResult result = run_process(
+      {std::move(arguments), path(), {{{"PATH", os::process_environment().get("PATH")}}}});
   if (!result.status.succeeded()) throw std::runtime_error("git failed: " + result.errors);
   return std::string(trim(result.output));
 }

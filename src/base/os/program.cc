@@ -92,4 +92,15 @@ void end_after(std::chrono::seconds time) { ::alarm(static_cast<unsigned>(time.c
 Utf8Locale::Utf8Locale() : before_(::uselocale(utf8_locale())) {}
 Utf8Locale::~Utf8Locale() { ::uselocale(static_cast<locale_t>(before_)); }
 
+Environment process_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) continue;
+    environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
+}
+
 }  // namespace loam::os

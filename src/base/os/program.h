@@ -4,11 +4,15 @@
 #include <optional>
 #include <string>
 
+#include "base/environment.h"
+
 // The running program: who runs it, its signals, and its end.
 namespace loam::os {
 
 /// Follows `$PWD` where that is right, so it keeps symbolic links.
 [[nodiscard]] std::optional<std::string> working_directory();
+/// This process's own variables. Only for where a program starts: the rest has them passed in.
+[[nodiscard]] Environment process_environment();
 [[nodiscard]] int process_id();
 /// The file that this process runs.
 [[nodiscard]] std::string own_executable();

@@ -7,6 +7,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -117,5 +118,14 @@ bool send_bytes(int socket, std::string_view bytes) {
 
 void stop_receiving(int socket) { ::shutdown(socket, SHUT_RD); }
 void stop_all_traffic(int socket) { ::shutdown(socket, SHUT_RDWR); }
+
+Descriptor connect_unix_socket(const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.size() >= sizeof address.sun_path) return {};
+  path.copy(address.sun_path, path.size());
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const int result = ::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address);
+  return result == 0 ? std::move(socket) : Descriptor();
+}
 
 }  // namespace loam::os

@@ -19,6 +19,8 @@ namespace loam::os {
 [[nodiscard]] Descriptor connect_to_host(const std::string& host, int port,
                                          std::chrono::milliseconds patience,
                                          const Cancellation& cancellation);
+/// Empty if nothing listens at `path`.
+[[nodiscard]] Descriptor connect_unix_socket(const std::string& path);
 /// Two sockets that are connected to each other.
 [[nodiscard]] std::optional<std::array<Descriptor, 2>> socket_pair();
 /// Whether the process at the other end of a Unix socket runs as our own user.

@@ -95,4 +95,8 @@ HiddenTyping::~HiddenTyping() {
   if (was_shown_) show_typing(fd_, true);
 }
 
+bool has_terminal() {
+  return static_cast<bool>(Descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+}
+
 }  // namespace loam::os

@@ -49,6 +49,8 @@ void redirect(int fd, int target);
 void reserve_standard_streams();
 
 [[nodiscard]] bool is_terminal(int fd);
+/// Whether Loam has a controlling terminal, on which its children could prompt the user.
+[[nodiscard]] bool has_terminal();
 /// Whether another job has the terminal.
 [[nodiscard]] bool is_in_background(int terminal);
 

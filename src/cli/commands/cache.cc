@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "base/json.h"
+#include "base/strings.h"
 #include "cli/command.h"
 #include "cli/download_bars.h"
 
@@ -19,10 +20,6 @@ std::string_view cache_kind_name(install::CacheItem::Kind kind) {
   return names[static_cast<std::size_t>(kind)];
 }
 
-std::string cache_count(std::size_t count, std::string_view singular) {
-  return fmt::format("{} {}{}", count, singular, count == 1 ? "" : "s");
-}
-
 /// A line for each provider and module.
 std::string cache_lines(const CacheItems& items) {
   std::string text;
@@ -31,9 +28,9 @@ std::string cache_lines(const CacheItems& items) {
     const auto days = static_cast<std::size_t>(item.idle / std::chrono::days(1));
     text += fmt::format("{:<8}  {:>8}  {}  (used {}", cache_kind_name(item.kind),
                         byte_size_text(item.bytes), item.name,
-                        days == 0 ? "today" : cache_count(days, "day") + " ago");
+                        days == 0 ? "today" : counted(days, "day") + " ago");
     if (item.kind == install::CacheItem::Kind::provider) {
-      text += ", " + cache_count(item.users.size(), "link");
+      text += ", " + counted(item.users.size(), "link");
     }
     text += ")\n";
   }
@@ -45,7 +42,7 @@ std::string cache_totals(const CacheItems& items) {
   using Kind = install::CacheItem::Kind;
   const auto count = [&](Kind kind) {
     const auto found = std::ranges::count(items, kind, &install::CacheItem::kind);
-    return cache_count(static_cast<std::size_t>(found), cache_kind_name(kind));
+    return counted(static_cast<std::size_t>(found), cache_kind_name(kind));
   };
   std::uint64_t bytes = 0;
   for (const install::CacheItem& item : items) bytes += item.bytes;

@@ -125,8 +125,7 @@ class SettingsReader {
         creates_resources_ && !packed.skipped_states.empty() &&
         !remote_.confirmed("Start from no state, and so create its resources a second time?");
     if (declined_) return;
-    remote_.notice(fmt::format("Uploading {} file{} ({}).", packed.file_count,
-                               packed.file_count == 1 ? "" : "s",
+    remote_.notice(fmt::format("Uploading {} ({}).", counted(packed.file_count, "file"),
                                byte_size_text(packed.archive.size())));
     blueprint_.upload_source = {
         .upload = remote_.client.upload(remote_.location, std::move(packed.archive)),

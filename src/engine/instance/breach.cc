@@ -103,7 +103,7 @@ std::string attribute_name(const Path& path) {
 std::string stages_table(const Stages& stages, const Path& path, bool secret,
                          const char* last_stage) {
   const auto line = [&](const std::string& stage, const Value& whole) {
-    const Value part = value_at(whole, path).value_or(Value()).deep_unmarked();
+    const Value part = part_at(whole, path).deep_unmarked();
     const bool hidden = secret && part.is_present();
     return fmt::format("\n  {:<15}{}", stage + ":",
                        brief_text(hidden ? part.marked(Marks::sensitive) : part));

@@ -11,10 +11,6 @@
 namespace loam::engine {
 namespace {
 
-Value part_at(const Value& whole, const Path& path) {
-  return value_at(whole, path).value_or(Value());
-}
-
 std::vector<Path> known_differences(const Value& before, const Value& after) {
   std::vector<Path> paths = differing_paths(before, after);
   std::erase_if(paths, [&](const Path& path) { return !part_at(after, path).is_known(); });

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "base/os/streams.h"
 #include "base/strings.h"
-#include "base/terminal.h"
 #include "install/modules/getters.h"
 #include "install/modules/tree.h"
 #include "install/modules/version_control.h"
@@ -183,7 +183,7 @@ Package get_git(const Getting& getting, Location location) {
   } catch (const std::runtime_error&) {
     const bool stopped =
         getting.store.cancellation() != nullptr && getting.store.cancellation()->requested();
-    if (stopped || !has_terminal()) throw;
+    if (stopped || !os::has_terminal()) throw;
   }
   static std::mutex terminal;
   const std::lock_guard lock(terminal);

@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
+#include "base/os/sockets.h"
 #include "base/strings.h"
-#include "base/unix_socket.h"
 
 namespace loam::provisioner::ssh {
 namespace {
@@ -90,7 +90,7 @@ bool Credentials::answer_prompts(ssh_session session) const {
 }
 
 bool Credentials::ask_agent(ssh_session session) const {
-  Descriptor agent = connect_unix_socket(agent_socket_);
+  Descriptor agent = os::connect_unix_socket(agent_socket_);
   return agent && lib().ssh_set_agent_socket(session, agent.release()) == SSH_OK &&
          lib().ssh_userauth_agent(session, nullptr) == SSH_AUTH_SUCCESS;
 }

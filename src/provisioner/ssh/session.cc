@@ -9,7 +9,6 @@
 #include "base/os/files.h"
 #include "base/os/sockets.h"
 #include "base/os/streams.h"
-#include "base/unix_socket.h"
 
 namespace loam::provisioner::ssh {
 
@@ -86,7 +85,7 @@ Channel Session::start(const std::string& command) {
 ssh_channel Session::accept_agent_channel(ssh_session session, void* self) {
   Session& owner = *static_cast<Session*>(self);
   Descriptor agent =
-      owner.agent_socket_.empty() ? Descriptor() : connect_unix_socket(owner.agent_socket_);
+      owner.agent_socket_.empty() ? Descriptor() : os::connect_unix_socket(owner.agent_socket_);
   if (!agent) return nullptr;
   owner.relays_.push_back({Channel(lib().ssh_channel_new(session)), std::move(agent)});
   return owner.relays_.back().channel.get();

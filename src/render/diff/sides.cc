@@ -10,18 +10,18 @@ Side part_of(const Value& container, const Value& part) {
   return {container.is_sensitive() ? part.deep_unmarked() : part, true};
 }
 
-Side part_at(const Value& container, std::string_view key) {
+Side side_at(const Value& container, std::string_view key) {
   const Value* part = container.find(key);
   return part == nullptr ? Side{} : part_of(container, *part);
 }
 
-Side part_at(const Value& container, std::size_t index) {
+Side side_at(const Value& container, std::size_t index) {
   return index < container.size() ? part_of(container, container.elements()[index]) : Side{};
 }
 
 template <typename Key>
 Sides descend(const Sides& parent, Key before, Key after, Key on_paths) {
-  Sides child{part_at(parent.before.value, before), part_at(parent.after.value, after),
+  Sides child{side_at(parent.before.value, before), side_at(parent.after.value, after),
               parent.replacing.below(on_paths)};
   if (parent.relevant && !parent.relevant->ends_here()) {
     child.relevant = parent.relevant->below(on_paths);

@@ -107,7 +107,7 @@ void find_discrepancies(const Quartet& values, const std::string& place,
   const auto descend = [&](const PathStep& step) {
     Quartet parts;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      parts[i] = value_at(values[i], {step}).value_or(Value());
+      parts[i] = part_at(values[i], {step});
     }
     find_discrepancies(parts, place + path_text({step}), found);
   };

@@ -21,10 +21,6 @@ using plan::Reason;
 constexpr std::size_t widest = 5;    // Instances of one resource that are followed.
 constexpr std::size_t longest = 30;  // Resources in one chain.
 
-Value part_of(const Value& whole, const Path& path) {
-  return value_at(whole, path).value_or(Value());
-}
-
 /// A change's values with all their secrets marked.
 struct Values {
   explicit Values(const Change& change) : before(change.before), after(change.after) {
@@ -34,16 +30,16 @@ struct Values {
   Value after;
 
   [[nodiscard]] bool differ_at(const Path& path) const {
-    return !known_equal(part_of(before, path), part_of(after, path));
+    return !known_equal(part_at(before, path), part_at(after, path));
   }
   [[nodiscard]] bool is_secret_at(const Path& path) const {
-    return (part_of(before, path).deep_marks() | part_of(after, path).deep_marks()) != Marks::none;
+    return (part_at(before, path).deep_marks() | part_at(after, path).deep_marks()) != Marks::none;
   }
   /// Up to the first secret, since its keys are secret too.
   [[nodiscard]] Path shown(const Path& path) const {
     Path start;
     for (const PathStep& step : path) {
-      if ((part_of(before, start).marks() | part_of(after, start).marks()) != Marks::none) break;
+      if ((part_at(before, start).marks() | part_at(after, start).marks()) != Marks::none) break;
       start.push_back(step);
     }
     return start;
@@ -117,8 +113,8 @@ class Explainer {
     if (drift.moved_from) cause.because.push_back({"it was " + drift.moved_from->text()});
     const Values values(drift);
     for (const Path& path : differing_paths(values.before, values.after)) {
-      cause.because.push_back({difference_text(argument_text(path), part_of(values.before, path),
-                                               part_of(values.after, path)),
+      cause.because.push_back({difference_text(argument_text(path), part_at(values.before, path),
+                                               part_at(values.after, path)),
                                {},
                                {{"it was changed outside of Loam"}}});
     }
@@ -226,7 +222,7 @@ class Explainer {
     for (const Path& start : change.replace_paths) {
       const Path shown = values.shown(start);
       for (const Path& rest :
-           differing_paths(part_of(values.before, shown), part_of(values.after, shown))) {
+           differing_paths(part_at(values.before, shown), part_at(values.after, shown))) {
         Path path = shown;
         path.insert(path.end(), rest.begin(), rest.end());
         causes.push_back(argument(change, block, path));
@@ -241,7 +237,7 @@ class Explainer {
     std::vector<Path> paths = differing_paths(values.before, values.after);
     // What the provider works out again follows from the update, and does not cause it.
     std::erase_if(paths, [&](const Path& path) {
-      return !written_for(change, block, path).range && !part_of(values.after, path).is_known();
+      return !written_for(change, block, path).range && !part_at(values.after, path).is_known();
     });
     const auto is_elsewhere = [&](const Path& path) {
       return !part.empty() && !path.empty() && path.front().key != part.front().key;
@@ -263,13 +259,13 @@ class Explainer {
   Cause argument(const Change& change, const config::Resource& block, const Path& path) {
     const Values values(change);
     const Written written = written_for(change, block, path);
-    const Value after = part_of(values.after, path);
-    Cause cause{difference_text(argument_text(path), part_of(values.before, path), after),
+    const Value after = part_at(values.after, path);
+    Cause cause{difference_text(argument_text(path), part_at(values.before, path), after),
                 written.range};
     const auto drift = drift_.find(change.address);
     if (drift != drift_.end() && Values(*drift->second).differ_at(path)) {
       cause.because.push_back({"it was changed outside of Loam"});
-      if (known_equal(part_of(drift->second->before, path), after)) return cause;
+      if (known_equal(part_at(drift->second->before, path), after)) return cause;
     }
     if (!written.range) {
       cause.because.push_back(
@@ -334,7 +330,7 @@ class Explainer {
     const auto read = [&](const state::Instance* instance) {
       if (!schema || instance == nullptr || !instance->current) return Value();
       const ValueResult value = state::decode_object(*instance->current, schema.block->type);
-      return value ? part_of(*value, path) : Value();
+      return value ? part_at(*value, path) : Value();
     };
     for (const auto& [key, instance] : now->second.instances) {
       const address::Instance address{wanted.module, wanted.resource, key};

@@ -93,12 +93,15 @@ Merge Layer::merge() const {
 void Layer::guard(const std::string& key, const Range& range,
                   const std::function<void()>& make) const {
   std::size_t& depth = reading_.state().depth;
-  if (depth >= limits::nesting || !in_progress_.insert(key).second) {
+  functions::StackBudget& stack = reading_.state().stack;
+  if (depth == 0) stack.start();
+  if (depth >= limits::nesting || stack.is_spent() || !in_progress_.insert(key).second) {
     reading_.diagnostics()
         .error("unit-reference-cycle"_code, "Cycle in references")
         .at(range)
-        .because(fmt::format("{} depends on itself, or on a chain of over {} other names.", key,
-                             limits::nesting))
+        .because(fmt::format("{} depends on itself, or on a chain of other names that is over {} "
+                             "long or too deeply nested.",
+                             key, limits::nesting))
         .fix("Compute it from values that do not depend on it.");
     return;
   }

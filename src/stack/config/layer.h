@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "functions/stack_budget.h"
 #include "stack/config/reading.h"
 
 // The inside of `read_unit`. Every name is evaluated when it is first used, so files need no order.
@@ -22,6 +23,7 @@ struct ReadState {
   std::vector<std::string> open_files;  // Each is being read by the one before it.
   std::size_t depth = 0;                // Of names that wait for other names.
   bool holds_programs = false;          // Then functions that run one give an unknown.
+  functions::StackBudget stack;
 };
 
 /// One file, as its expressions see the world.

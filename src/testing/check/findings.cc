@@ -11,19 +11,15 @@
 namespace loam::testing::check {
 namespace {
 
-Value part_of(const Value& whole, const Path& path) {
-  return value_at(whole, path).value_or(Value());
-}
-
 std::string name_of(const Path& path) { return path.empty() ? "the object" : argument_text(path); }
 
 /// Two lines. What is secret on one side is shown on neither.
 std::string side_by_side(const Path& path, std::string_view first_label, const Value& first,
                          std::string_view second_label, const Value& second) {
-  const bool secret = part_of(first, path).deep_marks() != Marks::none ||
-                      part_of(second, path).deep_marks() != Marks::none;
+  const bool secret = part_at(first, path).deep_marks() != Marks::none ||
+                      part_at(second, path).deep_marks() != Marks::none;
   const auto line = [&](std::string_view label, const Value& whole) {
-    const Value part = part_of(whole, path).deep_unmarked();
+    const Value part = part_at(whole, path).deep_unmarked();
     return fmt::format(
         "\n  {:<15}{}", label,
         brief_text(secret && part.is_present() ? part.marked(Marks::sensitive) : part));
@@ -92,7 +88,7 @@ void Findings::report_changes(const plan::Plan& plan) {
       continue;
     }
     for (Path& path : differing_paths(change.before, change.after)) {
-      (part_of(change.after, path).is_known() ? known : unknown)
+      (part_at(change.after, path).is_known() ? known : unknown)
           .emplace_back(&change, std::move(path));
     }
   }
@@ -102,7 +98,7 @@ void Findings::report_changes(const plan::Plan& plan) {
 }
 
 void Findings::report_change(const plan::Change& change, const Path& path) {
-  const Value after = part_of(change.after, path);
+  const Value after = part_at(change.after, path);
   std::string_view mend = "Plan the stored value of {0} where the configured one means the same.";
   if (after.is_null()) {
     mend = "Declare {0} both Optional and Computed, so that it keeps the server's value.";
@@ -148,7 +144,7 @@ bool Findings::report_drift(const plan::Plan& plan) {
 void Findings::report_difference_on_read(const plan::Change& drift, const Path& path,
                                          bool harmless) {
   const std::string name = name_of(path);
-  const Value stored = part_of(drift.before, path);
+  const Value stored = part_at(drift.before, path);
   Diagnostic& diagnostic =
       harmless
           ? diagnostics_.warning("check-computed-drifts"_code, "Computed value changes on read")
@@ -159,7 +155,7 @@ void Findings::report_difference_on_read(const plan::Change& drift, const Path& 
                            side_by_side(path, "applied:", drift.before, "read:", drift.after)));
   if (harmless) {
     diagnostic.fix(fmt::format("Unless {} does change by itself, set it as a read does.", name));
-  } else if (is_blank(stored) && is_blank(part_of(drift.after, path))) {
+  } else if (is_blank(stored) && is_blank(part_at(drift.after, path))) {
     diagnostic.fix(fmt::format("Where {} has no elements, keep it null or empty as it was.", name));
   } else if (stored.is_null()) {
     diagnostic.fix(fmt::format(
@@ -178,7 +174,7 @@ void Findings::report_import(const address::Instance& address, const Value& made
     const std::string attribute = path.empty() ? "" : std::string(path.front().key.as_string());
     // No API can tell whether nothing was written as null or as an empty collection.
     if (ignored.contains(attribute) ||
-        (is_blank(part_of(made, path)) && is_blank(part_of(imported, path)))) {
+        (is_blank(part_at(made, path)) && is_blank(part_at(imported, path)))) {
       continue;
     }
     place(diagnostics_.error("check-import-differs"_code, "Import gives another object"), address)
