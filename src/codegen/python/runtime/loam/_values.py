@@ -30,6 +30,10 @@ class Encodable:
 
     _node: Node
 
+    def __repr__(self) -> NoReturn:
+        # A list or dict makes its own text of this, so any answer could end up in a plan.
+        raise TypeError("a reference has no text yet; use loam.text(...) or fn.jsonencode(...)")
+
 
 class Ref(Encodable):
     """A value that is not known while the program runs."""
@@ -54,9 +58,6 @@ class Ref(Encodable):
 
         def __iter__(self):
             raise TypeError("a reference has no items yet; use .map(...) or loam.for_each(...)")
-
-        def __repr__(self):
-            return f"<reference to {self._node}>"
 
 
 def wrap(kind: type[R], node: Node) -> R:
