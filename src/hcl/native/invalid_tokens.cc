@@ -13,6 +13,7 @@ struct SlipCounts {
   int backticks = 0;
   int apostrophes = 0;
   int semicolons = 0;
+  int hiding_comments = 0;
 };
 
 bool opens_early_pair(int& seen) {
@@ -59,6 +60,22 @@ void report_character(char32_t character, const Range& range, SlipCounts& seen,
                                  static_cast<std::uint32_t>(character)),
                      "Remove it, or put it inside a quoted string.");
   }
+}
+
+/// Only a line feed ends a comment, so in a file with CR line ends one swallows all that follows.
+bool hides_lines(std::string_view comment) {
+  const std::size_t end = comment.find('\r');
+  return end != std::string_view::npos && !comment.starts_with("/*") &&
+         comment.find_first_not_of(" \t\r\n", end) != std::string_view::npos;
+}
+
+/// Shows no source: the line may be the whole file, with its secrets.
+void warn_of_hidden_lines(const Range& comment, Diagnostics& diagnostics) {
+  diagnostics.warning("comment-hides-lines"_code, "A comment hides the lines after it")
+      .because(fmt::format("The comment at {} holds a carriage return with no line feed after it. "
+                           "That ends no line, so the text that follows is not read.",
+                           comment.place()))
+      .fix("Save the file with LF or CRLF line ends.");
 }
 
 }  // namespace
@@ -109,6 +126,9 @@ void report_invalid_tokens(const Input& input, const std::vector<Token>& tokens,
           .at(input.range(token))
           .because("A quoted string must end on the line where it starts.")
           .fix("Add the closing quote. For several lines, write \\n or use a <<EOT heredoc.");
+    } else if ((token.kind == TokenKind::comment || token.kind == TokenKind::line_comment) &&
+               hides_lines(token.in(input.text))) {
+      if (seen.hiding_comments++ == 0) warn_of_hidden_lines(input.range(token), diagnostics);
     } else {
       continue;
     }

@@ -1,6 +1,17 @@
 #include "hcl/native/parser.h"
 
 namespace loam::hcl {
+namespace {
+
+std::string fix_for_missing_value(const Token& token, const Range& place) {
+  if (token.kind == TokenKind::newline)
+    return "Write the value on this line, or wrap the whole expression in parentheses.";
+  if (place.file != nullptr && Range{place.file, place.begin, place.end + 1}.text() == "<<")
+    return "Start a heredoc with <<EOT, and put nothing after it on the line, not even a space.";
+  return "Write a value, such as \"text\", 1, [], {} or var.name.";
+}
+
+}  // namespace
 
 Expression* Parser::term() {
   const Token token = in_.peek();
@@ -23,9 +34,7 @@ Expression* Parser::term() {
       .because(token.kind == end       ? "The input ends where a value should start."
                : token.kind == newline ? "The line ends where a value should start."
                                        : "A value should start here, and none starts like this.")
-      .fix(token.kind == newline
-               ? "Write the value on this line, or wrap the whole expression in parentheses."
-               : "Write a value, such as \"text\", 1, [], {} or var.name.");
+      .fix(fix_for_missing_value(token, in_.range(token)));
   in_.start_recovery();
   return arena_.placeholder(in_.range(token));
 }
