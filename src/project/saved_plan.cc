@@ -87,6 +87,12 @@ bool check_plan_is_fresh(const plan::Plan& plan, const backend::Session& session
   return true;
 }
 
+std::string giver_of(const std::string& name, const config::Input& given) {
+  if (given.range) return given.range.place();
+  if (given.origin == config::Input::Origin::environment) return "TF_VAR_" + name;
+  return given.origin == config::Input::Origin::flag ? "-var" : "this run";
+}
+
 /// The plan's own values count, so one that is given again must be the same.
 void check_variable_again(const config::Variable& variable, const plan::Plan& plan,
                           const config::Input* given, Diagnostics& diagnostics) {
@@ -97,8 +103,11 @@ void check_variable_again(const config::Variable& variable, const plan::Plan& pl
     if (known_equal(planned->second, given->value)) return;
     diagnostics
         .error("plan-variable-mismatch"_code, "Mismatch between input and plan variable value")
-        .because(fmt::format("The plan was made with another value for {}.", quote(name)))
-        .fix("Stop setting the variable to apply the plan as it is, or make a new plan.");
+        .because(fmt::format("The plan was made with another value for {} than {} gives.",
+                             quote(name), giver_of(name, *given)))
+        .fix(
+            "Give the apply the -var and -var-file options that the plan had, or stop setting the "
+            "variable, or make a new plan.");
   } else if (given == nullptr && !variable.default_value) {
     diagnostics.error("ephemeral-variable-not-given-again"_code, "No value for required variable")
         .at(variable.range)
