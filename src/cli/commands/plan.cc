@@ -4,6 +4,7 @@
 #include "cli/program.h"
 #include "project/operations.h"
 #include "project/saved_plan.h"
+#include "stack/run/host.h"
 
 namespace loam::cli {
 namespace {
@@ -44,7 +45,10 @@ int run_plan(Invocation& invocation) {
   view_plan(invocation, plan);
   invocation.flush_diagnostics();
   if (invocation.failed() || !plan.can_apply()) return 0;
-  view.next_step(out, wrote_config ? generated : "");
+  // A tree's plans are saved and approved together, so advice on saving one would mislead.
+  const bool is_in_tree = invocation.job != nullptr && !invocation.job->is_foreground;
+  if (!is_in_tree || !out.empty() || wrote_config)
+    view.next_step(out, wrote_config ? generated : "");
   return invocation.arguments.on("detailed-exitcode") ? status_changes_planned : 0;
 }
 
