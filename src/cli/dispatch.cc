@@ -73,6 +73,7 @@ std::string take_command_name(Words& words) {
 
 void report_unknown_command(const std::string& name, Diagnostics& diagnostics) {
   const std::string_view advice = name == "env" ? "Use \"loam workspace\", which took its place."
+                                  : name == "run-all" ? "Write it as: loam run --all COMMAND"
                                   : name.ends_with("autocomplete")
                                       ? "For completion in a shell, see \"loam completion -help\"."
                                       : "Run \"loam -help\" for the list of commands.";
@@ -108,6 +109,10 @@ std::string stray_operand_fix(const Command& command, const std::string& operand
   if (has_flag("var-file") && (operand.ends_with(".tfvars") || operand.ends_with(".tfvars.json"))) {
     return "To read variables from it, write -var-file= before it.";
   }
+  if (operand.starts_with("\u2013") || operand.starts_with("\u2014"))
+    return "It starts with a typographic dash. Type it again with a plain hyphen.";
+  if (has_flag("var") && operand.starts_with('='))
+    return "Write -var NAME=VALUE with no space around the equals sign.";
   if (has_flag("var") && operand.find('=') != std::string::npos) {
     return "To set a variable, write -var before it.";
   }

@@ -85,15 +85,25 @@ const Flag* find_flag(const Flags& flags, std::string_view name) {
 
 constexpr std::string_view flag_failure = "Failed to parse command-line flags";
 
-void report_unknown_flag(const Flags& flags, std::string_view name, Diagnostics& diagnostics) {
+std::string unknown_flag_fix(const Flags& flags, std::string_view name) {
+  if (name == "chdir") return "Put -chdir=DIR before the command.";
+  if (find_flag(flags, "auto-approve") != nullptr && (name == "y" || name == "yes"))
+    return "To skip the question, give -auto-approve.";
+  if (find_flag(flags, "refresh-only") != nullptr) {
+    if (name == "out") return "Only \"loam plan\" saves a plan.";
+    if (name == "all") return "To run every Terragrunt unit below this folder, write --all.";
+    if (name == "markdown" || name == "html")
+      return fmt::format("Run \"loam plan -out=FILE\", then \"loam show -{} FILE\".", name);
+  }
   std::vector<std::string> names;
   for (const Flag& flag : flags) names.push_back(fmt::format("-{}", flag.name));
-  const std::string given = fmt::format("-{}", name);
+  return did_you_mean(fmt::format("-{}", name), names, "Add -help to list the flags that it has.");
+}
+
+void report_unknown_flag(const Flags& flags, std::string_view name, Diagnostics& diagnostics) {
   diagnostics.error("unknown-flag"_code, std::string(flag_failure))
-      .because(fmt::format("This command has no flag {}.", quote(given)))
-      .fix(name == "chdir"
-               ? "Put -chdir=DIR before the command."
-               : did_you_mean(given, names, "Add -help to list the flags that it has."));
+      .because(fmt::format("This command has no flag {}.", quote(fmt::format("-{}", name))))
+      .fix(unknown_flag_fix(flags, name));
 }
 
 /// What the value should have been, or nothing if it is fine.

@@ -91,8 +91,8 @@ void report_no_configuration(const Project& project, std::string summary,
   diagnostics.error("no-configuration"_code, std::move(summary))
       .because(fmt::format("There is no .tf or .tofu file in {}.", project.module_directory()))
       .fix(
-          "Run Loam in the root module's folder, or name that with -chdir=DIR. To remove all "
-          "that the state holds, run \"loam destroy\".");
+          "Run Loam in the root module's folder, or name that with -chdir=DIR. Above "
+          "Terragrunt units, add --all. To remove all that the state holds, run \"loam destroy\".");
 }
 
 void validate(Project& project, Diagnostics& diagnostics) {

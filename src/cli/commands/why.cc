@@ -27,8 +27,13 @@ void explain(Invocation& invocation, const plan::Plan& whole, const config::Conf
           : render::explain_changes(plan, root, target);
   if (causes.empty()) {
     std::vector<std::string> planned;
-    planned.reserve(plan.changes.size());
-    for (const plan::Change& change : plan.changes) planned.push_back(change.address.text());
+    planned.reserve(2 * plan.changes.size());
+    for (const plan::Change& change : plan.changes) {
+      address::Instance keyless = change.address;
+      keyless.key = {};
+      planned.push_back(keyless.text());
+      planned.push_back(change.address.text());
+    }
     invocation.diagnostics.error("not-in-plan"_code, "No such address in the plan")
         .because(fmt::format("The plan has nothing at {}.", quote(asked)))
         .fix(did_you_mean(asked, planned, "\"loam plan -summary\" lists what changes."));
