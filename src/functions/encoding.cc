@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "base/limits.h"
 #include "base/unicode.h"
 #include "functions/charset.h"
 #include "functions/families.h"
@@ -29,7 +30,9 @@ Value run_base64decode(const Call& call) {
 }
 
 Value run_base64gzip(const Call& call) { return base64_value(gzip(call[0].as_string())); }
-Value run_base64gunzip(const Call& call) { return Value::string(gunzip(base64_bytes(call[0]))); }
+Value run_base64gunzip(const Call& call) {
+  return Value::string(gunzip(base64_bytes(call[0]), limits::generated_string_bytes));
+}
 
 Charset charset_argument(const Call& call) {
   auto charset = Charset::find(call[1].as_string());

@@ -1,6 +1,7 @@
 #include "functions/gzip.h"
 
 #define ZLIB_CONST
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -143,7 +144,7 @@ std::string gzip(std::string_view text) {
   return out;
 }
 
-std::string gunzip(std::string_view bytes) {
+std::string gunzip(std::string_view bytes, std::size_t limit) {
   constexpr int gzip_format = 16 + MAX_WBITS;
   z_stream stream{.next_in = zlib_bytes(bytes), .avail_in = static_cast<uInt>(bytes.size())};
   if (inflateInit2(&stream, gzip_format) != Z_OK) throw std::bad_alloc();
@@ -158,7 +159,12 @@ std::string gunzip(std::string_view bytes) {
       throw CallError(std::string("the data is not valid gzip: ") +
                       (stream.msg != nullptr ? stream.msg : "it ends too soon"));
     }
-    append_bounded(out, {buffer.data(), buffer.size() - stream.avail_out});
+    const std::size_t size = buffer.size() - stream.avail_out;
+    if (size > limit - out.size()) {
+      throw CallError(
+          fmt::format("the result would be larger than the limit of {} MiB", limit >> 20));
+    }
+    out.append(buffer.data(), size);
     if (status == Z_STREAM_END) {
       if (stream.avail_in == 0) return out;
       inflateReset(&stream);

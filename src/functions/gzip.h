@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,7 @@ namespace loam::functions {
 /// that holds them. zlib cannot be tuned to make the same choices, hence our own compressor.
 [[nodiscard]] std::string gzip(std::string_view text);
 
-/// Takes one or more gzip members. Throws `CallError`.
-[[nodiscard]] std::string gunzip(std::string_view bytes);
+/// Takes one or more gzip members. Throws `CallError`, also for a result of over `limit` bytes.
+[[nodiscard]] std::string gunzip(std::string_view bytes, std::size_t limit);
 
 }  // namespace loam::functions

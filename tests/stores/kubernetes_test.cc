@@ -5,6 +5,7 @@
 #include "backend/kinds/compression.h"
 #include "backend_contract/contract.h"
 #include "base/hash.h"
+#include "base/limits.h"
 #include "http_server/http_server.h"
 #include "real_server/real_server.h"
 #include "support/failure.h"
@@ -142,13 +143,21 @@ TEST(KubernetesFaults, OnlyTheApisOwnNotFoundIsAnEmptyState) {
 }
 
 TEST(KubernetesFaults, AStateSplitOverSecretsIsRefusedByName) {
-  const std::string first_part = compress_state(random_bytes(1'100'000)).substr(0, 1 << 20);
+  const std::string first_part = compress_state(random_bytes(1'100'000), "s").substr(0, 1 << 20);
   const HttpServer server([&](const HttpRequest&) {
     return HttpReply{200,
                      R"({"metadata":{},"data":{"tfstate":")" + to_base64(first_part) + R"("}})"};
   });
   const BackendBlock block("kubernetes", R"(secret_suffix = "s")", {{{"KUBE_HOST", server.url()}}});
   EXPECT_FAILURE(block.storage()->read(), "split one over several Secrets");
+}
+
+TEST(CompressedState, MayBeLargerThanAnyStringThatAFunctionBuilds) {
+  constexpr std::size_t part = 64 << 10;
+  const std::string member = compress_state(std::string(part, ' '), "s");
+  std::string stored = member;
+  for (std::size_t size = 0; size < limits::generated_string_bytes; size += part) stored += member;
+  EXPECT_EQ(expand_state(stored, "s").size(), limits::generated_string_bytes + part);
 }
 
 TEST(Kubernetes, KeepsTheContractOnARealServer) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -10,14 +11,20 @@
 // For the stores that keep a state in gzip.
 namespace loam::backend {
 
-[[nodiscard]] inline std::string compress_state(std::string_view bytes) {
+/// As much as a store may send without compression. What is not read back is not written either.
+inline constexpr std::size_t largest_expanded_state = std::size_t{2} << 30;
+
+[[nodiscard]] inline std::string compress_state(std::string_view bytes, std::string_view place) {
+  if (bytes.size() > largest_expanded_state) {
+    throw_store_error("write", place, "the state is larger than the limit of 2 GiB");
+  }
   return functions::gzip(bytes);
 }
 
 [[nodiscard]] inline std::string expand_state(std::string_view stored, std::string_view place) {
   std::string bytes;
   try {
-    bytes = functions::gunzip(stored);
+    bytes = functions::gunzip(stored, largest_expanded_state);
   } catch (const hcl::CallError& error) {
     throw_store_error("read", place, error.what());
   }

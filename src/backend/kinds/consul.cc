@@ -89,7 +89,7 @@ class ConsulStorage final : public Storage {
   void write(std::string_view bytes) override {
     const consul::Entry old = client_.get(key_).value_or(consul::Entry{.index = "0"});
     known_.demand_known(old.value, name());
-    std::string value = store_.compresses ? compress_state(bytes) : std::string(bytes);
+    std::string value = store_.compresses ? compress_state(bytes, name()) : std::string(bytes);
     ChunkIndex index;
     if (value.size() > consul_transaction_limit) {
       index = write_chunks(value, to_hex(digest(Digest::md5, bytes)));

@@ -102,7 +102,7 @@ class KubernetesStorage final : public Storage {
   void write(std::string_view bytes) override {
     KubernetesObject object = secret();
     object.changes["/metadata/annotations"] = {{"encoding", "gzip"}};
-    object.changes["/data"] = {{"tfstate", to_base64(compress_state(bytes))}};
+    object.changes["/data"] = {{"tfstate", to_base64(compress_state(bytes, name_))}};
     update("write", object, [&](const Json& /*stored*/) {
       if (held_.empty()) return true;
       const auto stored = client_.get(lease().path(), name_);
