@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/paths.h"
+#include "backend/sealed_state.h"
 #include "base/file.h"
 #include "state/legacy.h"
 
@@ -20,9 +21,7 @@ void OldFormat::keep_copy(Storage& storage, const Selection& selection) {
   std::string prefix = storage.files().state;
   if (prefix.empty()) prefix = make_private_folder(directory) + "/state";
   const std::string path = dated_path(prefix, "pre-upgrade.backup");
-  std::string stored = storage.read();
-  if (!encryption::is_sealed(stored)) stored = selection.cipher.seal(std::move(stored));
-  replace_file(path, stored, 0600, Durability::synced);
+  replace_file(path, seal_if_plain(selection.cipher, storage.read()), 0600, Durability::synced);
   copy_ = path.starts_with(directory + "/") ? path.substr(directory.size() + 1) : path;
 }
 

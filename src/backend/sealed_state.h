@@ -16,4 +16,13 @@ inline constexpr Code undecryptable_code = "state-undecryptable"_code;
     const encryption::Cipher& cipher, std::string stored, std::string_view name,
     Diagnostics& diagnostics);
 
+/// For a copy of stored bytes: encrypts them, unless they are encrypted already, with any key.
+[[nodiscard]] std::string seal_if_plain(const encryption::Cipher& cipher, std::string stored);
+
+/// For when a state that only a fallback could read has been stored anew. Does the same for its
+/// `.backup`, which that write may have passed by, and warns of the copies that stay in the clear.
+/// `state_file` is empty for a remote state.
+void review_earlier_copies(const encryption::Cipher& cipher, const std::string& directory,
+                           const std::string& state_file, Diagnostics& diagnostics);
+
 }  // namespace loam::backend

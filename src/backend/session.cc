@@ -123,6 +123,10 @@ class Session::Implementation {
           .because(fmt::format("Loam {}. The new state was saved.", keeper_->backup_problem()));
     }
     name_in_flight(keeper_->finish(), diagnostics);
+    if (std::exchange(read_by_fallback_, false)) {
+      review_earlier_copies(selection_.cipher, selection_.directory, storage_->files().state,
+                            diagnostics);
+    }
     state_ = std::move(next);
     has_state_ = true;
     differs_from_stored_ = false;
@@ -157,6 +161,7 @@ class Session::Implementation {
     auto opened = decrypt_state(selection_.cipher, std::move(bytes), name, diagnostics);
     if (!opened) return false;
     differs_from_stored_ = opened->by_fallback;
+    read_by_fallback_ = read_by_fallback_ || opened->by_fallback;
     auto read = state::read_state(std::move(opened->plain), name, diagnostics);
     if (!read) return false;
     state_ = *std::move(read);
@@ -300,7 +305,8 @@ class Session::Implementation {
     try {
       const std::string stored = selection_.cipher.seal(bytes);
       if (const auto earlier = read_file_if_present(path)) {
-        replace_file(dated_path(path, "backup"), *earlier, 0600, Durability::synced);
+        replace_file(dated_path(path, "backup"), seal_if_plain(selection_.cipher, *earlier), 0600,
+                     Durability::synced);
       }
       replace_file(path, stored, 0600, Durability::synced);
       return "The new state is in errored.tfstate. Mend that, and before any other apply finish "
@@ -329,7 +335,8 @@ class Session::Implementation {
   state::State state_;
   bool has_state_ = false;
   bool differs_from_stored_ = false;  // `state_` was read from another file, or by a fallback.
-  std::string lineage_;               // For a state that has none yet.
+  bool read_by_fallback_ = false;
+  std::string lineage_;  // For a state that has none yet.
   std::optional<Replay> unreplayed_;
 
   std::mutex starting_;  // Guards the start of the journal and the snapshots.

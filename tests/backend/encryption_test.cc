@@ -1,5 +1,7 @@
 #include "encryption/encryption.h"
 
+#include <algorithm>
+
 #include "backend/fixture.h"
 #include "backend/journal_seal.h"
 #include "base/file.h"
@@ -96,7 +98,13 @@ TEST_F(EncryptedSession, TheRescueCopyIsEncrypted) {
   create(*session, "t.made");
   remove_tree(folder.path("terraform.tfstate"));
   create_directories(folder.path("terraform.tfstate"));
+  folder.write("errored.tfstate", state::write_state(state_of({"t.earlier"})));
   EXPECT_FALSE(session->commit(state_of({"t.made"}), diagnostics));
+  const auto files = list_directory(folder.path());
+  EXPECT_TRUE(std::ranges::any_of(files, [&](const DirectoryEntry& file) {
+    return file.name.starts_with("errored.tfstate.") &&
+           encryption::is_sealed(folder.read(file.name));
+  }));
   EXPECT_NE(selection.cipher.open(folder.read("errored.tfstate")).plain.find("made"),
             std::string::npos);
 }
