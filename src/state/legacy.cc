@@ -52,9 +52,11 @@ Dependencies read_old_dependencies(const Json& list, const address::ModulePath& 
   for (const Json& item : list.children()) {
     auto parts = split(item.text().substr(0, item.text().find('[')), '.');
     if (parts.front() == "module" || parts.front() == "local" || parts.front() == "var") continue;
-    if (auto resource = take_old_resource(parts)) {
-      found.insert(address::ConfigResource{module, *std::move(resource)}.text());
-    }
+    auto resource = take_old_resource(parts);
+    if (!resource) continue;
+    // Names could once start with a digit, and format 4 has no way to refer to those.
+    auto name = read_dependency(address::ConfigResource{module, *std::move(resource)}.text());
+    if (name) found.insert(*std::move(name));
   }
   if (found.empty()) return nullptr;
   return std::make_shared<const std::vector<std::string>>(found.begin(), found.end());

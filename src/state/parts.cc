@@ -51,6 +51,26 @@ StoredAddress read_stored_address(std::string_view text) {
   return {*std::move(module), {steps.begin(), steps.end()}};
 }
 
+/// Whether this is `[module.NAME.]...[data.]TYPE.NAME`, in ASCII. A large state has millions of
+/// dependencies, too many for the parser.
+bool is_plain_dependency(std::string_view text) {
+  std::size_t names = 1;
+  bool starts_name = true;
+  for (const char c : text) {
+    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+    if (!letter && (starts_name || !((c >= '0' && c <= '9') || c == '-' || c == '.'))) return false;
+    starts_name = c == '.';
+    if (starts_name) ++names;
+  }
+  if (starts_name) return false;
+  constexpr std::string_view call = "module.";
+  for (; text.starts_with(call); names -= 2) {
+    if (names < 4) return false;
+    text.remove_prefix(text.find('.', call.size()) + 1);
+  }
+  return names == (text.starts_with("data.") || text.starts_with("ephemeral.") ? 3U : 2U);
+}
+
 address::InstanceKey final_key(const StoredAddress& stored) {
   if (stored.rest.empty() || stored.rest.back().is_attribute()) return {};
   return address::InstanceKey::from_value(stored.rest.back().step.key)
@@ -243,6 +263,14 @@ address::ModuleInstance read_module_instance(std::string_view text) {
   StoredAddress stored = read_stored_address(text);
   if (!stored.rest.empty()) refuse_stored_address(text);
   return std::move(stored.module);
+}
+
+std::optional<std::string> read_dependency(std::string_view text) {
+  if (is_plain_dependency(text)) return std::string(text);
+  Diagnostics ignored;
+  const auto target = address::parse_target(text, ignored);
+  if (!target || !target->resource || !target->key.is_none()) return std::nullopt;
+  return address::ConfigResource{target->module.path(), *target->resource}.text();
 }
 
 }  // namespace loam::state

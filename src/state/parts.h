@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,5 +32,7 @@ struct ProviderInstance {
 /// Also takes `provider.NAME.ALIAS`, as Terraform 0.12 and earlier wrote it.
 [[nodiscard]] ProviderInstance read_provider_instance(std::string_view text);
 [[nodiscard]] address::ModuleInstance read_module_instance(std::string_view text);
+/// The address of a whole resource, with the keys of its modules dropped. Nothing for other text.
+[[nodiscard]] std::optional<std::string> read_dependency(std::string_view text);
 
 }  // namespace loam::state

@@ -2,6 +2,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <cctype>
 #include <unordered_map>
 
 #include "base/hash.h"
@@ -35,10 +36,23 @@ void check_well_formed(stream::value value, std::size_t depth) {
     for (auto item : value.get_array()) check_well_formed(item.value(), depth + 1);
   } else if (type != stream::json_type::string) {
     const std::string_view word = trim(value.raw_json_token());
-    if (word != "null" && word != "true" && word != "false" &&
-        word.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
+    if (word != "null" && word != "true" && word != "false" && !is_json_number(word)) {
       throw Failure{"it has a malformed number or word"};
     }
+  }
+}
+
+/// The parser checks only the strings that it decodes. A backslash is valid nowhere else, so one
+/// search through the whole text does for the rest.
+void check_escapes(std::string_view text) {
+  const auto is_hex = [](unsigned char c) { return std::isxdigit(c) != 0; };
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos;
+       at = text.find('\\', at + 2)) {
+    const std::string_view rest = text.substr(at + 1, 5);
+    if (rest.starts_with('"') || rest.substr(0, 1).find_first_of("n\\/bfrt") == 0) continue;
+    if (rest.size() == 5 && rest[0] == 'u' && std::ranges::all_of(rest.substr(1), is_hex)) continue;
+    throw Failure{fmt::format("a string on line {} has an invalid escape",
+                              std::ranges::count(text.substr(0, at), '\n') + 1)};
   }
 }
 
@@ -88,6 +102,7 @@ class StateReader {
   }
 
   State read() && {
+    check_escapes(*text_);
     for (auto member : document_.get_object()) {
       const std::string_view name = member.unescaped_key();
       read_top_member(name, member.value());
@@ -261,7 +276,12 @@ class StateReader {
     std::vector<std::string> list;
     for (const Json& item : document.root().children()) {
       if (item.kind() != JsonKind::string) throw Failure{"a dependency is not a string"};
-      list.emplace_back(item.text());
+      auto name = read_dependency(item.text());
+      if (!name) {
+        throw Failure{
+            fmt::format("the dependency {} is not the address of a resource", quote(item.text()))};
+      }
+      list.push_back(*std::move(name));
     }
     if (list.empty()) return nullptr;
     std::sort(list.begin(), list.end());

@@ -141,6 +141,35 @@ TEST(StateFormat, RefusesDamage) {
   }
 }
 
+TEST(StateFormat, HoldsAttributesToTheGrammarOfJson) {
+  const auto with = [](const std::string& member) {
+    return with_instances(R"({"attributes":{)" + member + "}}");
+  };
+  for (const char* member : {R"("a":"\q")", R"("a":"\u12")", R"("a":"\\\q")", R"("\q":1)",
+                             R"("a":1e+-)", R"("a":01)", R"("a":-)", R"("a":[1.])"}) {
+    EXPECT_EQ(refusal(with(member)), Codes{"state-damaged"}) << member;
+  }
+  must_read(with(R"("a":"\\q\"\/\b\f\n\r\t\u00e9\uD800\\","b":[-0,1.5E+999])"));
+}
+
+TEST(StateFormat, TakesOnlyResourcesForDependencies) {
+  const auto with = [](const std::string& name) {
+    return with_instances(R"({"dependencies":[")" + name + R"("]})");
+  };
+  for (const char* name : {"", "t", "t.", "t..a", "t.a[0]", "t.a.b", "t.0a", "t.*", "data.t",
+                           "ephemeral.t", "module.m", "module.m.t", "module.m.module.n"}) {
+    EXPECT_EQ(refusal(with(name)), Codes{"state-damaged"}) << name;
+  }
+  const auto read = [&](const std::string& name) {
+    const State state = must_read(with(name));
+    return state.resources.begin()->second.instances.begin()->second.current->dependencies->at(0);
+  };
+  for (const char* name : {"t.a-1", "data.t.a", "module.m.module.n.ephemeral.t.a", "t.größe"}) {
+    EXPECT_EQ(read(name), name);
+  }
+  EXPECT_EQ(read("module.m[0].t.a"), "module.m.t.a");
+}
+
 TEST(StateFormat, RefusesAStateCutAnywhere) {
   const std::string whole = write_state(must_read(fixture_text()));
   for (std::size_t size = 1; size + 1 < whole.size(); ++size) {

@@ -27,7 +27,7 @@ constexpr std::string_view format_3 = R"({"version":3,"terraform_version":"0.11.
               "key":{"type":"string","value":"k","sensitive":true}},
    "resources":{
     "t_a.x.1":{"provider":"provider.t.west",
-      "depends_on":["t_a.y.*","data.t_b.z","module.m","local.l"],
+      "depends_on":["t_a.y.*","data.t_b.z","module.m","local.l","t_a.0ld"],
       "primary":{"id":"one","attributes":{"size":"3"},"tainted":true,"meta":{"schema_version":"2"}},
       "deposed":[{"id":"older"}]},
     "t_a.never":{"primary":{"id":""}},
