@@ -101,7 +101,16 @@ class StateReader {
     return text;
   }
 
-  State read() && {
+  /// How far the reading has come, for a message. Empty at either end of the text.
+  std::string place() {
+    const char* at = nullptr;
+    if (document_.current_location().get(at) != simdjson::SUCCESS) return {};
+    const std::string_view passed = text().substr(0, static_cast<std::size_t>(at - text_->data()));
+    if (trim(passed).empty()) return {};
+    return fmt::format(", at or before line {}", std::ranges::count(passed, '\n') + 1);
+  }
+
+  State read() {
     check_escapes(*text_);
     for (auto member : document_.get_object()) {
       const std::string_view name = member.unescaped_key();
@@ -349,24 +358,29 @@ std::optional<State> read_state(std::string bytes, std::string_view name,
     auto text = decode_text(std::move(bytes));
     if (!text) return refuse_damaged_state(name, text.error().message, diagnostics);
     bytes = *std::move(text);
+    if (!trim(bytes).starts_with('{')) {
+      return refuse_damaged_state(name, "it does not start with \"{\"", diagnostics);
+    }
   }
   bytes.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
+  std::optional<StateReader> reader;
+  const auto refuse = [&](const std::string& cause) {
+    return refuse_damaged_state(name, reader ? cause + reader->place() : cause, diagnostics);
+  };
   try {
-    StateReader reader(std::move(bytes));
-    const std::string_view text = reader.text();
-    const std::string version = reader.peek("version");
+    const std::string_view text = reader.emplace(std::move(bytes)).text();
+    const std::string version = reader->peek("version");
     if (version == "3") return read_format_3(text);
-    if (version != "4") return refuse_state_version(reader, name, diagnostics);
-    State state = std::move(reader).read();
+    if (version != "4") return refuse_state_version(*reader, name, diagnostics);
+    State state = reader->read();
     add_old_dependencies(text, state);
     return state;
   } catch (const simdjson::simdjson_error& error) {
     const bool mistyped = error.error() == simdjson::INCORRECT_TYPE;
-    return refuse_damaged_state(
-        name, mistyped ? "a part of it has the wrong type" : "its JSON is cut short or malformed",
-        diagnostics);
+    return refuse(mistyped ? "a part of it has the wrong type"
+                           : "its JSON is cut short or malformed");
   } catch (const Failure& failure) {
-    return refuse_damaged_state(name, failure.message, diagnostics);
+    return refuse(failure.message);
   }
 }
 

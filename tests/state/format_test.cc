@@ -170,6 +170,20 @@ TEST(StateFormat, TakesOnlyResourcesForDependencies) {
   EXPECT_EQ(read("module.m[0].t.a"), "module.m.t.a");
 }
 
+TEST(StateFormat, SaysWhereTheDamageIs) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"{\"version\":4,\n\"serial\":\"7\",\n\"lineage\":\"l\"}", "type, at or before line 2."},
+      {"{\"version\":4,\n\n\"x\":[1e+-,\n1]}", "word, at or before line 3."},
+      {"{\"version\":4,\n\"x\":\"\\q\"}", "line 2 has an invalid escape."},
+      {"// Saved.\n{\"version\":4}", "does not start with"}};
+  for (const auto& [text, cause] : cases) {
+    Diagnostics diagnostics;
+    ASSERT_FALSE(read_state(text, "s", diagnostics));
+    EXPECT_NE(diagnostics.begin()->detail.find(cause), std::string::npos)
+        << diagnostics.begin()->detail;
+  }
+}
+
 TEST(StateFormat, RefusesAStateCutAnywhere) {
   const std::string whole = write_state(must_read(fixture_text()));
   for (std::size_t size = 1; size + 1 < whole.size(); ++size) {
