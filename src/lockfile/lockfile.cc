@@ -51,6 +51,40 @@ void read_hashes(const hcl::Expression& list, Entry& entry, Diagnostics& diagnos
   }
 }
 
+/// OpenTofu orders some prereleases (`rc1` and `rc.2`) unlike semantic versioning, so either goes.
+bool is_in_normal_form(const std::string& text, const std::string& normal) {
+  if (text == normal) return true;
+  if (std::ranges::count(text, '-') < 2) return false;
+  const std::string ours = " " + normal;
+  const std::string theirs = " " + text;
+  return std::ranges::is_permutation(split(ours, ','), split(theirs, ','));
+}
+
+/// OpenTofu refuses all but the normal form, so a file with another would work only here.
+std::string read_constraints(const hcl::Expression& expression, Diagnostics& diagnostics) {
+  const std::size_t errors = diagnostics.error_count();
+  const Value value = hcl::evaluate_constant(expression, diagnostics);
+  if (diagnostics.error_count() != errors) return {};
+  std::string text(value.as_string());
+  const auto parsed = VersionConstraints::parse(text);
+  std::string cause;
+  if (!value.is_present() || !value.is(TypeKind::string)) {
+    cause = "constraints must be a string, or be left out.";
+  } else if (!parsed) {
+    cause = fmt::format("These constraints are malformed: {}.", parsed.error().message);
+  } else if (!is_in_normal_form(text, parsed->text())) {
+    cause =
+        fmt::format("A lock file has these constraints in normal form: {}.", quote(parsed->text()));
+  } else {
+    return text;
+  }
+  diagnostics.error("invalid-lock-file"_code, "Invalid provider version constraints")
+      .at(hcl::range_of(expression))
+      .because(std::move(cause))
+      .fix("Correct this line, or delete it: it is only a record, and selects no version.");
+  return {};
+}
+
 Entry read_entry(const hcl::Block& block, Diagnostics& diagnostics) {
   const hcl::Content content =
       block.body->content({{{"version", true}, {"constraints"}, {"hashes"}}}, diagnostics);
@@ -65,7 +99,7 @@ Entry read_entry(const hcl::Block& block, Diagnostics& diagnostics) {
     }
   }
   if (const auto* constraints = content.find("constraints")) {
-    entry.constraints = string_in(*constraints->expression, diagnostics);
+    entry.constraints = read_constraints(*constraints->expression, diagnostics);
   }
   if (const auto* hashes = content.find("hashes")) {
     read_hashes(*hashes->expression, entry, diagnostics);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/strings.h"
 #include "support/support.h"
 
 namespace loam::lockfile {
@@ -45,6 +46,13 @@ TEST(LockFile, ConstraintsAreNoPartOfTheSelection) {
   EXPECT_FALSE(same_selections(locks, other));
 }
 
+TEST(LockFile, TakesPrereleasesInOpenTofusOrder) {
+  Diagnostics diagnostics;
+  const std::string text = replace_all(sample, ">= 1.0.0, 1.2.3-rc1", "1.2.3-rc1, != 1.2.3-rc.2");
+  EXPECT_EQ(to_text(parse(test::source(text), diagnostics)), text);
+  EXPECT_TRUE(diagnostics.empty());
+}
+
 TEST(LockFile, RefusesMalformedEntries) {
   const std::string block = "provider \"a.test/b/c\" {\nversion = \"1.0.0\"\n";
   const std::string texts[] = {
@@ -52,6 +60,11 @@ TEST(LockFile, RefusesMalformedEntries) {
       "provider \"terraform.io/builtin/terraform\" { version = \"1.0.0\" }",
       "provider \"a.test/b/c\" { version = \"1.0\" }",
       "provider \"a.test/b/c\" { version = 1 }",
+      block + "constraints = \"newest\"\n}",
+      block + "constraints = \">= 1.0\"\n}",
+      block + "constraints = \"< 2.0.0, >= 1.0.0\"\n}",
+      block + "constraints = null\n}",
+      block + "constraints = 1\n}",
       block + "hashes = []\n}",
       block + "hashes = [\"abc\"]\n}",
       block + "}\n" + block + "}"};
