@@ -110,6 +110,13 @@ Entry read_entry(const hcl::Block& block, Diagnostics& diagnostics) {
 }  // namespace
 
 Locks parse(SourcePtr source, Diagnostics& diagnostics) {
+  // The opening comment would take in the whole file, and init would then choose versions afresh.
+  if (source->text().find("\rprovider") != std::string_view::npos) {
+    diagnostics.error("invalid-lock-file"_code, "Invalid line endings")
+        .because(fmt::format("{} has lines that end in a carriage return alone.", file_name))
+        .fix("Save it with LF or CRLF line endings, or restore it from version control.");
+    return {};
+  }
   std::size_t errors = diagnostics.error_count();
   const hcl::File file = hcl::parse_native(std::move(source), diagnostics);
   if (diagnostics.error_count() != errors) return {};

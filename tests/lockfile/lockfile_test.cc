@@ -65,6 +65,7 @@ TEST(LockFile, RefusesMalformedEntries) {
       block + "constraints = \"< 2.0.0, >= 1.0.0\"\n}",
       block + "constraints = null\n}",
       block + "constraints = 1\n}",
+      replace_all(sample, "\n", "\r"),
       block + "hashes = []\n}",
       block + "hashes = [\"abc\"]\n}",
       block + "}\n" + block + "}"};
