@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "schema/change_rules.h"
 #include "schema/faults.h"
+#include "schema/pairing.h"
 #include "value/compare.h"
 #include "value/convert.h"
 
@@ -18,12 +21,20 @@ void report_departure(const Value& planned, const Value& actual, Faults& faults)
 /// Whether each element of `set` fits one of `other`. Both are sorted, so the search starts where
 /// the last one ended.
 bool each_fits_one(const Value& set, const Value& other,
-                   const std::function<bool(const Value&, const Value&)>& fits) {
+                   const std::function<bool(const Value&, const Value&)>& fits,
+                   const std::function<Pairing::Positions(std::size_t)>& candidates_for) {
   std::size_t next = 0;
-  for (const Value& element : set.elements()) {
-    std::size_t tried = 0;
-    while (tried < other.size() && !fits(element, other.elements()[next++ % other.size()])) ++tried;
-    if (tried == other.size()) return false;
+  for (std::size_t i = 0; i < set.size(); ++i, ++next) {
+    const auto fits_at = [&](std::size_t at) {
+      return fits(set.elements()[i], other.elements()[at]);
+    };
+    if (next < other.size() && fits_at(next)) continue;
+    Pairing::Positions candidates = candidates_for(i);
+    std::erase(candidates, next);
+    std::ranges::rotate(candidates, std::ranges::lower_bound(candidates, next));
+    const auto match = std::ranges::find_if(candidates, fits_at);
+    if (match == candidates.end()) return false;
+    next = *match;
   }
   return true;
 }
@@ -38,9 +49,11 @@ void check_promised_set(const Value& planned, const Value& actual, const Promise
   const auto keeps = [&](const Value& result, const Value& promise) {
     return kept(promise, result);
   };
-  if (!each_fits_one(planned, actual, kept)) {
+  Pairing pairing(planned, actual);
+  if (!each_fits_one(planned, actual, kept, [&](std::size_t i) { return pairing.for_wanted(i); })) {
     faults.add("a planned element of the set matches none that it has now");
-  } else if (!each_fits_one(actual, planned, keeps)) {
+  } else if (!each_fits_one(actual, planned, keeps,
+                            [&](std::size_t i) { return pairing.for_found(i); })) {
     faults.add("an element of the set matches none that was planned");
   }
   // It may shrink, as unknown elements can turn out equal.

@@ -2,6 +2,7 @@
 
 #include "schema/change_rules.h"
 #include "schema/members.h"
+#include "schema/pairing.h"
 
 namespace loam::schema {
 namespace {
@@ -43,18 +44,30 @@ bool could_stem_from(const Block& block, const Value& prior, const Value& config
 
 Value propose_object(const Block& block, const Value& prior, const Value& config);
 
+/// Each configured element takes the first prior one that is left and could stem from it.
 Value propose_set(const Member& member, const Value& prior, const Value& config) {
-  // Reversed, because a match is usually the first one left, and so is cheap to remove.
-  std::vector<Value> unused(prior.elements().rbegin(), prior.elements().rend());
+  Pairing pairing(config, prior);
+  std::vector<bool> taken(prior.size());
+  std::size_t first_left = 0;
+  std::size_t position = 0;
   return map_objects(member, config, [&](const Value& wanted) {
-    const auto match = std::find_if(unused.rbegin(), unused.rend(), [&](const Value& candidate) {
-      return could_stem_from(*member.nested, candidate, wanted);
-    });
+    const auto take = [&](std::size_t i) {
+      if (taken[i] || !could_stem_from(*member.nested, prior.elements()[i], wanted)) return false;
+      taken[i] = true;
+      return true;
+    };
+    while (first_left < taken.size() && taken[first_left]) ++first_left;
     Value before;
-    if (match != unused.rend()) {
-      before = std::move(*match);
-      unused.erase(std::next(match).base());
+    if (first_left < taken.size() && take(first_left)) {
+      before = prior.elements()[first_left];
+    } else if (first_left < taken.size()) {
+      for (const std::size_t i : pairing.for_wanted(position)) {
+        if (i == first_left || !take(i)) continue;
+        before = prior.elements()[i];
+        break;
+      }
     }
+    ++position;
     return propose_object(*member.nested, before, wanted);
   });
 }

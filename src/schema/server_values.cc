@@ -6,6 +6,7 @@
 
 #include "schema/change_rules.h"
 #include "schema/members.h"
+#include "schema/pairing.h"
 
 namespace loam::schema {
 namespace {
@@ -63,9 +64,10 @@ void add_below(const Path& start, const std::vector<Path>& tails, std::vector<Pa
 
 /// Those of the planned element that this one is the closest to keeping the promise of.
 std::vector<Path> find_in_set_element(const Block& block, const Value& planned_set,
-                                      const Value& element) {
+                                      const Pairing::Positions& candidates, const Value& element) {
   std::optional<std::vector<Path>> fewest;
-  for (const Value& planned : planned_set.elements()) {
+  for (const std::size_t position : candidates) {
+    const Value& planned = planned_set.elements()[position];
     std::vector<Path> paths = find_server_values(block, planned, element);
     if (fewest && fewest->size() <= paths.size()) continue;
     if (broken_promises(block, planned, without_server_values(element, paths), true).empty()) {
@@ -92,11 +94,14 @@ std::vector<Path> find_server_values(const Block& block, const Value& planned,
     } else if (member.nested != nullptr && member.is_single()) {
       add_below({step}, find_server_values(*member.nested, promise, actual), paths);
     } else if (member.nested != nullptr) {
+      Pairing pairing(promise, actual);
       for (std::size_t i = 0; i < actual.size(); ++i) {
         const Value& element = actual.elements()[i];
         const Path start{step, step_to(actual, i)};
         if (member.nesting == Nesting::set) {
-          add_below(start, find_in_set_element(*member.nested, promise, element), paths);
+          add_below(start,
+                    find_in_set_element(*member.nested, promise, pairing.for_found(i), element),
+                    paths);
         } else if (const Value* other = counterpart(actual, i, promise)) {
           add_below(start, find_server_values(*member.nested, *other, element), paths);
         }

@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "schema/example.h"
+#include "schema/pairing.h"
 #include "schema/secrets.h"
 #include "schema/server_values.h"
 
@@ -89,6 +90,43 @@ TEST(Propose, KeepsComputedValuesOfMatchingBlocks) {
   EXPECT_EQ(proposed(with_blocks(Nesting::map), "{'b':{'k':{'id':'1'}}}", "{'b':{'j':{},'k':{}}}"),
             "{b:{j:{id:null,v:null},k:{id:1,v:null}}}");
   EXPECT_EQ(proposed(with_blocks(Nesting::single), "{'b':{'id':'1'}}", "{}"), "{b:null}");
+}
+
+TEST(Pairing, OffersOnlyElementsThatShareTheRarestValue) {
+  using Positions = Pairing::Positions;
+  const BlockPtr block = with_blocks(Nesting::set);
+  const auto set_of = [&](const char* json) { return object_of(block, json).get("b"); };
+  const Value wanted = set_of("{'b':[{'id':'1','v':'b'},{'id':'?','v':'a'},{'v':'z'},{}]}");
+  const Value found = set_of("{'b':[{'id':'1','v':'a'},{'id':'1','v':'b'},{'id':'2','v':'a'}]}");
+  Pairing pairing(wanted, found);
+  EXPECT_EQ(pairing.for_wanted(0), Positions{1});
+  EXPECT_EQ(pairing.for_wanted(1), (Positions{0, 2}));
+  EXPECT_EQ(pairing.for_wanted(2), Positions{});
+  EXPECT_EQ(pairing.for_wanted(3), (Positions{0, 1, 2}));
+  EXPECT_EQ(pairing.for_found(0), (Positions{1, 3}));
+  EXPECT_EQ(pairing.for_found(1), (Positions{0, 3}));
+
+  const Value with_null = set_of("{'b':[{'v':'a'},null]}");
+  EXPECT_EQ(Pairing(wanted, with_null).for_wanted(2), (Positions{0, 1}));
+}
+
+TEST(Pairing, ServesLargeSetsThatComputedValuesPutInAnotherOrder) {
+  const BlockPtr block = with_blocks(Nesting::set);
+  const auto blocks = [&](const auto& id_of) {
+    std::vector<Value> items;
+    items.reserve(3000);
+    for (int i = 0; i < 3000; ++i) {
+      items.push_back(Value::object({{"id", id_of(i)}, {"v", Value::string(std::to_string(i))}}));
+    }
+    return Value::object({{"b", Value::set(example::item()->type, std::move(items))}});
+  };
+  const Value config = blocks([](int) { return Value::null(Type::string()); });
+  const Value planned = blocks([](int) { return Value::unknown(Type::string()); });
+  const Value made = blocks([](int i) { return Value::string(std::to_string(i * 7919 % 3001)); });
+  EXPECT_TRUE(propose(*block, made, config) == made);
+  EXPECT_EQ(fault_text(broken_promises(*block, planned, made, false)), "");
+  EXPECT_TRUE(find_server_values(*block, planned, made).empty());
+  EXPECT_EQ(find_server_values(*block, config, made).size(), 3000U);
 }
 
 TEST(Propose, RemovesANestedAttributeThatWasConfigured) {
