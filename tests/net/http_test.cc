@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "http_server/http_server.h"
+#include "net/resend.h"
 #include "support/support.h"
 
 namespace loam::net {
@@ -184,6 +185,23 @@ TEST(Http, DownloadsWholeOrNotAtAll) {
   EXPECT_FALSE(folder.exists("file"));
   EXPECT_THROW(download(), HttpError);
   EXPECT_FALSE(folder.exists("file"));
+}
+
+TEST(Resend, RenewsOnceAndDoesNotCountTheRefusalAsAnAttempt) {
+  struct Token {
+    mutable int forgotten = 0;
+    void forget() const { ++forgotten; }
+  };
+  const Token token;
+  int sent = 0;
+  const auto refused = [&] {
+    ++sent;
+    return Response{.status = 401};
+  };
+  EXPECT_EQ(send_renewing(&token, refused, is_unauthorized).attempts, 1);
+  EXPECT_EQ(send_renewing<Token>(nullptr, refused, is_unauthorized).status, 401);
+  EXPECT_EQ(sent, 3);
+  EXPECT_EQ(token.forgotten, 1);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "net/resend.h"
 #include "net/xml.h"
 
 namespace loam::net::aws {
@@ -71,12 +72,9 @@ Response Service::send(Request request, const std::string& file) const {
   const auto once = [&] {
     return file.empty() ? http_->send(request) : http_->download(request, file);
   };
-  Response reply = once();
-  if (!credentials_ || !code_of(reply).starts_with("ExpiredToken")) return reply;
-  credentials_->forget();
-  Response second = once();
-  second.attempts += reply.attempts;
-  return second;
+  return send_renewing(credentials_.get(), once, [](const Response& reply) {
+    return code_of(reply).starts_with("ExpiredToken");
+  });
 }
 
 JsonDocument Service::call(std::string_view action, std::string json,

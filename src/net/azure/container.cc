@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "net/azure/refusal.h"
+#include "net/resend.h"
 #include "net/xml.h"
 
 namespace loam::net::azure {
@@ -63,15 +64,12 @@ Response Container::send(const Blob& blob, Request request) const {
     if (access.key.empty()) return {};
     return {{"Authorization", shared_key_authorization(attempt, options_.account, access.key)}};
   };
-  Response reply = http_.send(request);
 
   // A token may have been revoked, and a key that we looked up may have been rotated.
   const bool is_given = !options_.access_key.empty() || !options_.sas_token.empty();
-  if (is_given || reply.status != (place.token.empty() ? 403 : 401)) return reply;
-  access_.forget();
-  Response second = http_.send(request);
-  second.attempts += reply.attempts - 1;
-  return second;
+  return send_renewing(
+      is_given ? nullptr : &access_, [&] { return http_.send(request); },
+      [&](const Response& reply) { return reply.status == (place.token.empty() ? 403 : 401); });
 }
 
 bool Container::check(const Response& reply, std::string_view verb, const Blob& blob,

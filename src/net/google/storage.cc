@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/strings.h"
 #include "net/google/api.h"
+#include "net/resend.h"
 
 namespace loam::net::google {
 namespace {
@@ -80,12 +81,9 @@ Request Bucket::request(std::string method, std::string_view name, const Fields&
 }
 
 Response Bucket::send(const Request& request) const {
-  Response reply = http_.send(request);
-  if (reply.status != 401 || !credentials_) return reply;
-  credentials_->forget();
-  Response second = http_.send(request);
-  second.attempts += reply.attempts - 1;
-  return second;
+  return send_renewing(
+      credentials_ ? &*credentials_ : nullptr, [&] { return http_.send(request); },
+      is_unauthorized);
 }
 
 std::optional<Object> Bucket::read(std::string_view name, const ObjectKey& key) const {

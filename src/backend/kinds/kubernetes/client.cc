@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "net/discovery.h"
+#include "net/resend.h"
 
 namespace loam::backend::kubernetes {
 namespace {
@@ -91,10 +92,7 @@ net::Response Client::send(const std::string& method, std::string_view path,
     request.authorize = [&](const net::Request&) { return authorization(login); };
     return login.http->send(request);
   };
-  net::Response reply = once();
-  if (reply.status != 401 || !access_.exec) return reply;
-  login_.forget();
-  return once();
+  return net::send_renewing(access_.exec ? &login_ : nullptr, once, net::is_unauthorized);
 }
 
 std::optional<JsonDocument> Client::get(std::string_view path, std::string_view place) const {
