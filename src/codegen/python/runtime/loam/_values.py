@@ -52,7 +52,12 @@ class Ref(Encodable):
     def __eq__(self, other: object) -> NoReturn:
         raise TypeError("a reference cannot be compared yet; use loam.equal(a, b)")
 
-    __hash__ = object.__hash__
+    def __hash__(self) -> NoReturn:
+        # A dict or set would never find it, and `get` would give the default in silence.
+        raise TypeError(
+            "a reference cannot be a key or in a set yet; "
+            "use a list, fn.lookup, fn.contains or fn.zipmap"
+        )
 
     if not TYPE_CHECKING:  # Hidden, so that type checkers reject a loop as well.
 
