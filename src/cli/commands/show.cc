@@ -33,7 +33,10 @@ void show_state(Invocation& invocation, state::State state) {
 }
 
 void show_current_state(Invocation& invocation) {
-  const auto session = invocation.project().open_state({}, invocation.diagnostics);
+  project::Options options = invocation.project_options();
+  options.state = {};  // Here -state is a switch, and names no file.
+  project::Project& project = invocation.open_project(std::move(options));
+  const auto session = project.open_state({}, invocation.diagnostics);
   if (!session) return;
   if (session->has_state() || invocation.arguments.on("json")) {
     show_state(invocation, session->state());
