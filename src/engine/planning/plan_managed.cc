@@ -151,8 +151,8 @@ void plan_managed(Planning& planning, const Slot& slot, Diagnostics& diagnostics
     change->import_id = std::move(import_id);
     if (planning.options.mode != plan::Mode::destroy) check_destroy_allowed(subject, *change);
     planning.add(subject, std::move(*change));
-  } else if (!planning.plans_changes() && prior->object) {
-    slot.set(prior->value);
+  } else if (!planning.plans_changes()) {
+    slot.set(prior->value);  // Null if the object is gone, which leaves the instance out.
   }
   if (subject.failed()) return;
   check_postconditions(subject, slot.scope(run), slot.values().instance(slot.position));

@@ -1,6 +1,27 @@
 #include "engine/run/frame.h"
 
+#include <algorithm>
+
 namespace loam::engine {
+namespace {
+
+/// Leaves out the instances that are null. A tuple has no gaps, so those within it are unknown.
+Value collect_remaining(const Expansion& expansion, const std::vector<Value>& values) {
+  if (expansion.shape == Expansion::Shape::single) return Value::unknown();
+  std::size_t end = values.size();
+  while (end > 0 && values[end - 1].is_null()) --end;
+  Expansion remaining{expansion.shape};
+  std::vector<Value> kept;
+  for (std::size_t position = 0; position < end; ++position) {
+    const Value& value = values[position];
+    if (value.is_null() && expansion.shape == Expansion::Shape::for_each) continue;
+    remaining.instances.push_back(expansion.instances[position]);
+    kept.push_back(value.is_null() ? Value::unknown(value.type()) : value);
+  }
+  return remaining.collect(std::move(kept));
+}
+
+}  // namespace
 
 void ResourceValues::reset(Expansion expansion, Type type) {
   expansion_ = std::move(expansion);
@@ -15,12 +36,16 @@ void ResourceValues::set(std::size_t position, Value value) {
 
 Value ResourceValues::instance(std::size_t position) const {
   const std::scoped_lock lock(mutex_);
-  return values_[position];
+  const Value& value = values_[position];
+  return value.is_null() ? Value::unknown(value.type()) : value;
 }
 
 Value ResourceValues::whole() const {
   const std::scoped_lock lock(mutex_);
-  if (!whole_) whole_ = expansion_.collect(values_);
+  if (!whole_) {
+    whole_ = std::ranges::any_of(values_, &Value::is_null) ? collect_remaining(expansion_, values_)
+                                                           : expansion_.collect(values_);
+  }
   return *whole_;
 }
 
