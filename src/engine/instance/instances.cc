@@ -37,7 +37,9 @@ void drop_absent(const Run& run, const Node& node, const Frame& frame, Expansion
   std::vector<Iteration>& instances = expansion.instances;
   if (expansion.shape == Expansion::Shape::for_each) std::erase_if(instances, is_missing);
   if (expansion.shape == Expansion::Shape::single && std::ranges::any_of(instances, is_missing)) {
-    expansion = {};
+    // A resource with `enabled` is null when it has no object. Any other is yet to be created.
+    instances.clear();
+    if (!node.declaration->resource->repetition.enabled) expansion = {};
   }
   if (expansion.shape != Expansion::Shape::count) return;
   while (!instances.empty() && is_missing(instances.back())) instances.pop_back();
