@@ -78,6 +78,12 @@ void keep_prior(Planning& planning, const Subject& subject, const Prior& prior, 
   planning.draft.set_prior(subject, std::move(object));
 }
 
+/// For a subject that has an object: whether that comes from an import, and not from the state.
+bool is_imported(const Planning& planning, const Subject& subject) {
+  const state::Instance* stored = planning.stored.find(subject.address);
+  return !stored || !stored->current;
+}
+
 std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject, const Slot& slot,
                                             Prior& prior) {
   const Declaration& declaration = *subject.node->declaration;
@@ -93,8 +99,16 @@ std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject
   const Value config =
       evaluate_arguments(declaration, slot.scope(planning.run), subject.diagnostics);
   if (subject.failed()) return std::nullopt;
+  if (prior.object && has(config.deep_marks(), Marks::sensitive) &&
+      is_imported(planning, subject)) {
+    // It has no marks of its own yet, and gaining the configuration's is not an update.
+    prior.value = marked_like(subject.block(), prior.value, config);
+    prior.object = with_value(*prior.object, subject.schema, prior.value);
+  }
   forget_configured_server_values(subject, config, prior);
   std::optional<plan::Change> change = plan_change(subject, prior, {config, forced});
+  // OpenTofu gives this reason for a new or tainted object too.
+  if (change && forced == plan::Reason::replace_by_triggers) change->reason = forced;
   if (change && prior.object) warn_of_repeated_update(subject, *prior.object, *change);
   return change;
 }
