@@ -27,6 +27,10 @@ bool fires(Planning& planning, Subject& subject, const Slot& slot, const hcl::Ex
 
   const auto position = values.expansion().find_loosely(reference->key);
   if (!position) {
+    // One that this plan destroys is still there to be named.
+    if (planning.stored.find({slot.frame->address, reference->resource, reference->key})) {
+      return false;
+    }
     subject.diagnostics.error("trigger-missing"_code, "Invalid replace_triggered_by expression")
         .at(hcl::range_of(trigger))
         .because(fmt::format("{}{} does not exist.", source.name, reference->key.text()))

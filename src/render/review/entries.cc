@@ -45,7 +45,9 @@ Note note_on(const plan::Change& change, const Diff& diff) {
   switch (change.reason) {
     case replace_because_tainted: return {"tainted"};
     case replace_by_request: return {"as requested"};
-    case replace_by_triggers: return {"triggered"};
+    case replace_by_triggers:
+      if (change.action == plan::Action::create) break;
+      return {"triggered"};
     case delete_because_no_resource_config:
     case delete_because_no_move_target: return {"not in the configuration"};
     case delete_because_no_module: return {"its module is gone"};
