@@ -33,17 +33,18 @@ state::Dependencies names_of(const Program& program, const std::vector<NodeId>& 
   return std::make_shared<const std::vector<std::string>>(std::move(names));
 }
 
-void spread_create_before_destroy(Program& program) {
+}  // namespace
+
+void spread_create_before_destroy(Program& program, const std::vector<bool>& planned) {
   std::vector<bool> affected(program.nodes.size());
   for (const Node& node : program.nodes) {
     const config::Resource* resource = node.declaration->resource;
-    affected[node.id] = resource && resource->create_before_destroy.value_or(false);
+    affected[node.id] =
+        planned[node.id] && resource && resource->create_before_destroy.value_or(false);
   }
   program.graph.include_awaited(affected);
   for (Node& node : program.nodes) node.create_before_destroy = affected[node.id];
 }
-
-}  // namespace
 
 void trace_dependencies(Program& program) {
   std::vector<NodeSet> offered(program.nodes.size());  // What a node's dependents inherit.
@@ -63,7 +64,7 @@ void trace_dependencies(Program& program) {
     }
     offered[id] = union_of({offered[id], std::make_shared<const std::vector<NodeId>>(1, id)});
   }
-  spread_create_before_destroy(program);
+  spread_create_before_destroy(program, std::vector<bool>(program.nodes.size(), true));
 }
 
 std::vector<NodeId> read_blockers(const Program& program, const Node& data_source) {

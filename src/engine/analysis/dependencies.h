@@ -9,6 +9,9 @@ namespace loam::engine {
 /// Gives each resource its transitive dependencies, and spreads create-before-destroy to them.
 void trace_dependencies(Program& program);
 
+/// Spreads create-before-destroy afresh, from only the nodes that are marked in `planned`.
+void spread_create_before_destroy(Program& program, const std::vector<bool>& planned);
+
 /// The managed resources whose pending changes keep a data source from being read while planning:
 /// those it names directly or through `depends_on`, and all its dependencies if it has conditions.
 [[nodiscard]] std::vector<NodeId> read_blockers(const Program& program, const Node& data_source);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/strings.h"
+#include "engine/analysis/dependencies.h"
 #include "engine/applying/apply_order.h"
 #include "engine/planning/passes.h"
 #include "engine/planning/removals.h"
@@ -132,6 +133,7 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   if (!program) return;
   plan.schemas = program->used_schemas(state);
   const Selection selection(*program, options.targets, options.excludes);
+  if (selection.is_partial()) spread_create_before_destroy(*program, selection.nodes());
   prepare_providers(*program, selection.nodes(), providers);
   Constants constants(*program);
   validate_program(context, *program, providers, &constants, diagnostics);
