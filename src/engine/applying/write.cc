@@ -49,6 +49,7 @@ class Write {
                     {prior_.value, config_, planned_.after, final->after});
     } else if (final->action ==
                plan::Action::no_op) {  // The unknowns have turned out as they were.
+      dependencies_ = prior_.object->dependencies;
       store(final->after, prior_.object->private_data, false, nullptr);
     } else {
       carry_out(*final);
@@ -192,12 +193,11 @@ class Write {
 
   void store(const Value& value, std::string private_data, bool tainted,
              const state::Intent* finished) {
-    const Node& node = *subject_.node;
     result_ = value;
     stored_ = with_value({.tainted = tainted,
                           .private_data = std::move(private_data),
-                          .dependencies = node.dependencies,
-                          .create_before_destroy = node.create_before_destroy,
+                          .dependencies = dependencies_,
+                          .create_before_destroy = planned_.create_before_destroy,
                           .hints = hints_},
                          subject_.schema, value);
     ledger_.update(subject_, finished, [&](state::Instance& instance) {
@@ -230,6 +230,7 @@ class Write {
   const plan::Action action_;
   const Prior prior_;
   state::ObjectHints hints_;  // The prior object's, until there is a result.
+  state::Dependencies dependencies_ = subject_.node->dependencies;
   Value result_;
   state::ObjectPtr stored_;
 };
