@@ -146,8 +146,12 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   state::State stored = state;
   moves.apply(stored, diagnostics);
   settle_stored_providers(*program, stored, diagnostics);
-  check_selection(selection, moves, diagnostics);
   if (diagnostics.has_errors()) return;
+  check_selection(selection, moves, diagnostics);
+  if (diagnostics.has_errors()) {
+    plan.timestamp.clear();  // The options are wrong, so there is no plan to save.
+    return;
+  }
 
   plan.previous_state = stored;
   plan.prior_state = stored;
