@@ -88,6 +88,13 @@ void Imports::evaluate(Run& run, const Node& node, Diagnostics& diagnostics) {
     const auto id = evaluate_import_id(import, scope, diagnostics);
     const auto address = id ? evaluate_import_target(import, scope, diagnostics) : std::nullopt;
     if (!address) return;
+    if (id->empty()) {
+      diagnostics.warning("invalid-import-id"_code, "Import id is empty")
+          .at(hcl::range_of(*import.id))
+          .because(fmt::format("Nothing is imported into {}.", address->text()))
+          .fix("Give the id. To import only sometimes, use for_each.");
+      continue;
+    }
     const std::scoped_lock lock(mutex_);
     const auto [entry, is_new] = requests_.try_emplace(*address, Request{*id, import.range});
     if (is_new) continue;
