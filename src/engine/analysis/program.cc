@@ -5,17 +5,37 @@
 #include "engine/analysis/dependencies.h"
 #include "engine/analysis/provider_binding.h"
 #include "engine/analysis/waits.h"
+#include "engine/planning/computed_keys.h"
 #include "provisioner/provisioner.h"
 
 namespace loam::engine {
 namespace {
 
-void invent_import_targets(const config::Config& config, Program& program) {
+bool imports_by_key(const config::Import& import) {
+  const auto any_key = [](const hcl::Expression&) { return Value::string(""); };
+  Diagnostics ignored;
+  const auto target = address::read_target(*with_computed_keys(*import.to, any_key), ignored);
+  return import.for_each || (target && !target->key.is_none());
+}
+
+void invent_import_targets(const config::Config& config, Program& program,
+                           Diagnostics& diagnostics) {
   std::set<address::Resource> invented;
   for (const config::Import& import : config.module->imports) {
     const address::Resource& address = import.resource.resource;
     if (!import.resource.module.is_root() || config.module->resources.contains(address)) continue;
-    if (import.for_each || !invented.insert(address).second) continue;
+    if (imports_by_key(import)) {
+      diagnostics
+          .error("import-target-missing"_code,
+                 "Configuration generation for count and for_each resources not supported")
+          .at(import.range)
+          .because(fmt::format("The configuration has no {}, and only a block for a single object "
+                               "can be generated.",
+                               address.text()))
+          .fix("Write its resource block, or import into an address without a key.");
+      continue;
+    }
+    if (!invented.insert(address).second) continue;
     program.generated_resources.push_back({.address = address,
                                            .body = hcl::empty_body(import.range),
                                            .provider_reference = import.provider_reference,
@@ -76,7 +96,7 @@ void report_cycle(const Program& program, const std::vector<NodeId>& cycle,
 std::unique_ptr<Program> build_program(const config::Config& config, const state::State& state,
                                        SchemaSource& schemas, bool generate) {
   auto program = std::make_unique<Program>();
-  if (generate) invent_import_targets(config, *program);
+  if (generate) invent_import_targets(config, *program, schemas.diagnostics);
   add_site(config, nullptr, nullptr, schemas, *program);
   bind_providers(*program, state, schemas);
   if (schemas.diagnostics.has_errors()) return nullptr;

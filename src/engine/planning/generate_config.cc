@@ -133,7 +133,8 @@ std::string generated_block(const config::Resource& resource, const schema::Bloc
   write_body(text, block, object, true);
   text += "}\n";
   Diagnostics ignored;
-  return hcl::format_source(*std::make_shared<SourceFile>("", text), ignored).value_or(text);
+  return std::string(
+      trim(hcl::format_source(*std::make_shared<SourceFile>("", text), ignored).value_or(text)));
 }
 
 }  // namespace loam::engine
