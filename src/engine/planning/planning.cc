@@ -10,7 +10,7 @@ std::optional<address::Instance> Planning::moved_from(const address::Instance& a
 }
 
 void Planning::add(const Subject& subject, plan::Change change) {
-  if (change.deposed.empty()) change.moved_from = moved_from(change.address);
+  change.moved_from = moved_from(change.address);
   if (subject.node && change.action != plan::Action::no_op) {
     changing[subject.node->id] = true;
     if (Frame* frame = run.root().descendant(change.address.module)) {
