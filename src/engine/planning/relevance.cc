@@ -98,7 +98,6 @@ class RelevanceSearch {
     address::ModuleInstance caller = use.module;
     caller.steps.pop_back();
     add(*use.site->parent, caller, argument->second.expression);
-    add_repetition(*use.site->parent, caller, call.call->repetition);
   }
 
   void follow_call(const Use& use) {
