@@ -53,7 +53,7 @@ constexpr Update collection_updates[] = {
           ~ a = [
               - 1,
             ] -> "1"
-          ~ b = null -> (known after apply)
+          + b = (known after apply)
         })"},
     {R"({one = {k = "a", v = null}})", "{one = unknown}", R"(
       ~ one = {

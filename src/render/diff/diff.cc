@@ -291,7 +291,14 @@ Diff diff_unknown_blocks(const Sides& sides, const std::string& name, const sche
 
 }  // namespace
 
-Diff diff_untyped(const Sides& sides) { return guarded(sides, diff_known_untyped); }
+Diff diff_untyped(const Sides& sides) {
+  if (sides.after.value.is_known() || !sides.before.value.is_null()) {
+    return guarded(sides, diff_known_untyped);
+  }
+  Sides added = sides;  // A null that becomes unknown is shown as an addition.
+  added.before.exists = false;
+  return guarded(added, diff_known_untyped);
+}
 
 Diff diff_typed(const Sides& sides, Type type) {
   return guarded(sides, [&](const Sides& known) { return diff_known_typed(known, type); });
