@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "hcl/type_defaults.h"
 
 namespace loam::testing {
 namespace {
@@ -91,7 +92,12 @@ std::optional<Value> Variables::value(std::string_view name, Level level,
   Diagnostics unfit;
   const Value settled =
       config::settle_variable(variable, input ? &*input : nullptr, variable.name, unfit);
-  return unfit.has_errors() && input ? input->value.marked(settled.marks()) : settled;
+  if (!input) return settled;
+  if (unfit.has_errors()) return input->value.marked(settled.marks());
+  if (level != Level::run || input->value.is_null()) return settled;
+  // As in OpenTofu, an assertion sees the value as it was written, so `var.list == ["a"]` holds.
+  const auto& defaults = variable.constraint.defaults;
+  return (defaults ? defaults->fill(input->value) : input->value).marked(settled.marks());
 }
 
 config::Inputs Variables::inputs(Diagnostics& diagnostics) {
