@@ -13,6 +13,15 @@
 namespace loam::cli {
 namespace {
 
+/// Nobody is asked about the plan, and the apply that follows at once will give their results.
+void drop_unknown_checks(Diagnostics& diagnostics) {
+  Diagnostics kept;
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.code != "check-unknown") kept.add(std::move(diagnostic));
+  }
+  diagnostics = std::move(kept);
+}
+
 enum class Verb : std::uint8_t { apply, destroy };
 
 project::Question approval_question(plan::Mode mode, const std::string& workspace) {
@@ -97,6 +106,7 @@ int plan_and_apply(Invocation& invocation, engine::PlanOptions options, Verb ver
     if (!plan.changes.empty() || !plan.outputs.empty()) view_plan(invocation, plan);
     return 1;
   }
+  if (invocation.arguments.on("auto-approve")) drop_unknown_checks(diagnostics);
   view_plan(invocation, plan);
   return is_approved(invocation, *run, plan) ? carry_out(invocation, *run, plan, verb) : 1;
 }
