@@ -99,7 +99,12 @@ void check_rule(const Checked& checked, RuleKind kind, const config::Condition& 
 void check_conditions(const Checked& checked, RuleKind kind,
                       const std::vector<config::Condition>& rules, const hcl::Scope& scope,
                       Diagnostics& diagnostics) {
-  for (const config::Condition& rule : rules) check_rule(checked, kind, rule, scope, diagnostics);
+  const std::size_t errors = diagnostics.error_count();
+  for (const config::Condition& rule : rules) {
+    check_rule(checked, kind, rule, scope, diagnostics);
+    // A variable's later rules may rely on the earlier ones.
+    if (kind == RuleKind::variable_validation && diagnostics.error_count() != errors) return;
+  }
 }
 
 void append_as_warnings(Diagnostics problems, Diagnostics& diagnostics) {
