@@ -18,6 +18,7 @@ plan::OutputChange output_change(const config::Output& output, const Value& valu
       stored && stored->sensitive == output.sensitive && known_equal(change.before, change.after);
   if (same || (change.before.is_null() && change.after.is_null())) {
     change.action = plan::Action::no_op;
+    if (!stored) change.after = Value();  // Nothing is stored, not even a type.
   } else if (!stored) {
     change.action = plan::Action::create;
   }
