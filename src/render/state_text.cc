@@ -34,6 +34,18 @@ std::string stored_object_text(StoredObject& stored, const plan::Schemas& schema
   return out;
 }
 
+/// As in OpenTofu, modules are set apart only within one that has objects of its own. `objects`
+/// are sorted by module.
+std::string_view gap_before(const std::vector<WrittenObject>& objects, std::size_t index) {
+  const auto& steps = objects[index].address.module.steps;
+  const auto& earlier = objects[index - 1].address.module.steps;
+  if (steps == earlier) return "\n";
+  address::ModuleInstance shared;
+  shared.steps.assign(steps.begin(), std::ranges::mismatch(steps, earlier).in1);
+  const auto module_of = [](const WrittenObject& each) -> auto& { return each.address.module; };
+  return std::ranges::binary_search(objects, shared, {}, module_of) ? "\n\n" : "";
+}
+
 void append_outputs(std::string& out, const state::State& state, const Options& options) {
   out += "\n\nOutputs:\n\n";
   DiffPrinter printer(out, options);
@@ -56,7 +68,7 @@ std::string state_text(const state::State& state, const plan::Schemas& schemas,
                            [](const WrittenObject& each) -> auto& { return each.address.module; });
   std::string out;
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (i > 0) out += objects[i].address.module == objects[i - 1].address.module ? "\n" : "\n\n";
+    if (i > 0) out += gap_before(objects, i);
     out += objects[i].text;
   }
   if (!state.outputs.empty()) append_outputs(out, state, options);
