@@ -235,17 +235,14 @@ class Write {
   state::ObjectPtr stored_;
 };
 
-void perform_read(Subject& subject, Ledger& ledger, const plan::Change& change, const Slot& slot,
-                  const Value& config) {
+void perform_read(Subject& subject, Ledger& ledger, const Slot& slot, const Value& config) {
   const std::optional<Value> result = subject.config().check.empty()
                                           ? read_data_source(subject, config)
                                           : read_for_check(subject, *slot.frame, config);
-  if (subject.failed()) return;
-  // The failed read of a check leaves what was planned, with nothing in place of the results.
-  const Value& value = result ? *result : change.after;
-  slot.set(value);
+  if (subject.failed() || !result) return;  // The failed read of a check leaves what was planned.
+  slot.set(*result);
   ledger.update(subject, nullptr, [&](state::Instance& instance) {
-    instance.current = data_object(subject, value, config);
+    instance.current = data_object(subject, *result, config);
   });
 }
 
@@ -285,7 +282,7 @@ bool perform_write(Run& run, Ledger& ledger, Surprises& surprises, const Operati
               "It refers to an object that this apply leaves out, and that does not exist yet.")
           .fix("Include that object, or apply without -target and -exclude.");
     } else if (change.action == plan::Action::read) {
-      perform_read(subject, ledger, change, *slot, config);
+      perform_read(subject, ledger, *slot, config);
     } else if (!Write(subject, ledger, surprises, operation, *slot, config).perform()) {
       return false;
     }

@@ -56,8 +56,9 @@ void plan_data_source(Planning& planning, Subject& subject, const Slot& slot, bo
     slot.set(*result);
   } else {
     const std::optional<Value> result = read_for_check(subject, *slot.frame, config);
-    planning.draft.set_prior(subject, result ? data_object(subject, *result, config) : nullptr);
     const Value expected = result ? *result : deferred();
+    // A failed read leaves the arguments, with nothing in place of the results.
+    planning.draft.set_prior(subject, data_object(subject, expected, config));
     slot.set(expected);
     plan_later_read(planning, subject, config, expected, plan::Reason::read_because_check_nested);
   }
