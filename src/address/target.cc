@@ -49,8 +49,9 @@ std::optional<Resource> take_address_resource(AddressSteps& steps, Diagnostics& 
   return resource;
 }
 
+/// It has no name, since it is an argument and no file.
 SourcePtr address_source(std::string_view text) {
-  return std::make_shared<SourceFile>("<address>", std::string(text));
+  return std::make_shared<SourceFile>("", std::string(text));
 }
 
 }  // namespace

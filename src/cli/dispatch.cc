@@ -71,6 +71,20 @@ std::string take_command_name(Words& words) {
   return name;
 }
 
+/// The other names that OpenTofu has for some commands.
+std::string without_alias(std::string name, Words& words) {
+  if (name == "state ls") return "state list";
+  if (name == "state move") return "state mv";
+  if (name == "state remove") return "state rm";
+  if (name != "env" || words.empty()) return name;
+  for (const std::string_view verb : {"list", "new", "select", "delete"}) {
+    if (words.front() != verb) continue;
+    words.erase(words.begin());
+    return fmt::format("workspace {}", verb);
+  }
+  return name;
+}
+
 void report_unknown_command(const std::string& name, Diagnostics& diagnostics) {
   const std::string_view advice = name == "env" ? "Use \"loam workspace\", which took its place."
                                   : name == "run-all" ? "Write it as: loam run --all COMMAND"
@@ -197,7 +211,7 @@ int route(Invocation& invocation, Words words) {
     words.erase(words.begin());
     words.emplace_back("-help");
   }
-  const std::string name = take_command_name(words);
+  const std::string name = without_alias(take_command_name(words), words);
   if (const CommandEntry* entry = find_command(name)) {
     return run_command(invocation, *entry, std::move(words));
   }

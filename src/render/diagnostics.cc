@@ -62,7 +62,10 @@ void append_place(std::string& out, const Diagnostic& diagnostic, bool color) {
   const Range& range = diagnostic.range;
   if (!diagnostic.address.empty())
     out += fmt::format("  with {},\n", printable_line(diagnostic.address));
-  if (range) {
+  if (range && range.file->name().empty()) {
+    out += "  in the argument:\n";
+    append_source(out, snippet_of(diagnostic), color);
+  } else if (range) {
     const std::string block = hcl::enclosing_block(*range.file, range.begin);
     out += fmt::format("  on {} line {}{}{}:\n", printable_line(range.file->name()),
                        range.file->position(range.begin).line, block.empty() ? "" : ", in ",

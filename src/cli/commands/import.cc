@@ -1,15 +1,24 @@
 #include "cli/command.h"
 #include "cli/program.h"
+#include "hcl/parse.h"
 #include "project/operations.h"
 
 namespace loam::cli {
 namespace {
 
+std::optional<address::Instance> read_import_address(const std::string& text,
+                                                     Diagnostics& diagnostics) {
+  // OpenTofu gives this one argument a name in its errors.
+  const auto source = std::make_shared<SourceFile>("<import-address>", text);
+  const auto traversal = hcl::parse_traversal(source, diagnostics);
+  if (!traversal || !address::read_target(*traversal, diagnostics)) return std::nullopt;
+  return address::parse_instance(text, diagnostics);
+}
+
 int run_import(Invocation& invocation) {
   const std::vector<std::string>& operands = invocation.arguments.operands();
   Diagnostics& diagnostics = invocation.diagnostics;
-  const std::optional<address::Instance> address =
-      address::parse_instance(operands[0], diagnostics);
+  const std::optional<address::Instance> address = read_import_address(operands[0], diagnostics);
   if (!address) return 1;
   project::Options options = invocation.project_options();
   options.module_directory = invocation.path(invocation.arguments.text("config", "."));
