@@ -69,6 +69,13 @@ Value value_of(Run& run, const Node& node, const Frame& frame, const hcl::Expres
 
 void evaluate_output(Run& run, const Node& node, Frame& frame, Diagnostics& diagnostics) {
   const config::Output& output = *node.declaration->output;
+  if (output.ephemeral && !frame.parent) {
+    diagnostics.error("ephemeral-root-output"_code, "Invalid output configuration")
+        .at(output.range)
+        .because("The outputs of the root module are stored, so none can be ephemeral.")
+        .fix("Remove ephemeral = true, or call this module from another.");
+    return;
+  }
   const ModuleScope scope(run, frame);
   const std::size_t errors = diagnostics.error_count();
   check_conditions({run, node, frame.address}, RuleKind::output_precondition, output.preconditions,
