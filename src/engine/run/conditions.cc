@@ -27,7 +27,7 @@ Diagnostic& failure_of(RuleKind kind, Diagnostics& diagnostics) {
 }
 
 /// The author's words for a failure; empty where they cannot be had or shown.
-std::string message_of(const config::Condition& rule, const Value& message,
+std::string message_of(RuleKind kind, const config::Condition& rule, const Value& message,
                        Diagnostics& diagnostics) {
   const Range range = hcl::range_of(*rule.error_message);
   if (message.marks() != Marks::none) {
@@ -37,15 +37,16 @@ std::string message_of(const config::Condition& rule, const Value& message,
                              message.is_sensitive() ? "sensitive" : "ephemeral"))
         .at(range)
         .because("The message is left out, since it would reveal them.")
-        .fix("Describe the problem without the value.");
+        .fix("Describe the problem without the value.")
+        .severity = kind == RuleKind::variable_validation ? Severity::error : Severity::warning;
     return {};
   }
   return std::string(trim(message.as_string()));
 }
 
-Value evaluate_part(const hcl::Expression& expression, Type type, const char* summary,
-                    const hcl::Scope& scope, Diagnostics& diagnostics) {
-  const ValueResult value = convert(hcl::evaluate(expression, scope, diagnostics), type);
+Value require_part(const Value& given, const hcl::Expression& expression, Type type,
+                   const char* summary, Diagnostics& diagnostics) {
+  const ValueResult value = convert(given, type);
   if (value && !value->is_null()) return *value;
   diagnostics.error("invalid-condition"_code, summary)
       .at(hcl::range_of(expression))
@@ -60,12 +61,15 @@ void check_rule(const Checked& checked, RuleKind kind, const config::Condition& 
   Run& run = checked.run;
   const bool is_variable = kind == RuleKind::variable_validation;
   Diagnostics problems;
-  const Value result =
-      evaluate_part(*rule.condition, Type::boolean(),
-                    is_variable ? "Invalid variable validation result" : "Invalid condition result",
-                    scope, problems);
-  const Value message =
-      evaluate_part(*rule.error_message, Type::string(), "Invalid error message", scope, problems);
+  const Value result = require_part(
+      hcl::evaluate(*rule.condition, scope, problems), *rule.condition, Type::boolean(),
+      is_variable ? "Invalid variable validation result" : "Invalid condition result", problems);
+  const Value words = hcl::evaluate(*rule.error_message, scope, problems);
+  // As in OpenTofu, only a variable's rule may have a null message.
+  const Value message = is_variable && words.is_null()
+                            ? Value::string("")
+                            : require_part(words, *rule.error_message, Type::string(),
+                                           "Invalid error message", problems);
   CheckStatus status = result.is_true() ? CheckStatus::pass : CheckStatus::fail;
   if (!result.is_known())
     status = problems.has_errors() ? CheckStatus::error : CheckStatus::unknown;
@@ -78,7 +82,8 @@ void check_rule(const Checked& checked, RuleKind kind, const config::Condition& 
   diagnostics.append(std::move(problems));
   if (run.phase() == Phase::validate && !is_variable) return;
 
-  std::string text = status == CheckStatus::fail ? message_of(rule, message, diagnostics) : "";
+  std::string text =
+      status == CheckStatus::fail ? message_of(kind, rule, message, diagnostics) : "";
   run.checks.report(checked.node, checked.module, checked.key, status, text);
   if (status != CheckStatus::fail) return;
   Diagnostics failures;
