@@ -123,8 +123,10 @@ void assign_from_body(Settings& settings, const hcl::Body& body, const hcl::Scop
     const Value value = values.get(name);
     if (value.deep_marks() != Marks::none) {
       problems.error("backend-sensitive"_code, "Backend config contains sensitive values")
-          .at(range)
-          .because("Backend settings are kept in plain text, in the data directory and in plans.")
+          .at(body.missing_item_range())
+          .because(fmt::format("The setting {} at {} would be kept in plain text, in the data "
+                               "directory and in plans.",
+                               quote(name), range.place()))
           .fix("Give a secret through the backend's environment variable instead.");
     } else if (!value.is_wholly_known()) {
       problems.error("backend-bad-value"_code, "Invalid backend configuration")
@@ -281,7 +283,13 @@ std::optional<Settings> settings_from_json(const std::string& type, std::string_
 std::optional<Selection> open_backend(const Site& site, const Settings& settings,
                                       const std::string& workspace, const StateFlags& flags,
                                       Diagnostics& diagnostics) {
-  if (!check_workspace_name(workspace, diagnostics)) return std::nullopt;
+  if (Diagnostics problems; !check_workspace_name(workspace, problems)) {
+    if (workspace == site.environment.get("TF_WORKSPACE")) {
+      for (Diagnostic& problem : problems) problem.summary += " set using TF_WORKSPACE";
+    }
+    diagnostics.append(std::move(problems));
+    return std::nullopt;
+  }
   auto backend = make_backend(
       settings, {site.directory, site.environment, site.cancellation, flags, site.find_service},
       diagnostics);

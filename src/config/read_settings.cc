@@ -36,14 +36,24 @@ void read_provider_meta(const hcl::Block& block, Reading& reading) {
 
 /// A `cloud` block is the backend of the type "cloud".
 void read_backend(const hcl::Block& block, Settings& settings, Reading& reading) {
-  const std::string type = block.type == "cloud" ? block.type : block.labels[0];
-  if (type == "cloud" && block.type != type) {
+  const bool is_cloud = block.type == "cloud";
+  const std::string type = is_cloud ? block.type : block.labels[0];
+  if (type == "cloud" && !is_cloud) {
     reading.diagnostics.error("cloud-as-backend"_code, "Unsupported backend type")
         .at(block.header)
         .because("There is no backend named \"cloud\".")
         .fix("Write cloud { } in the terraform block instead.");
-  } else if (is_first(block, settings.backend, "Duplicate backend configuration",
-                      reading.diagnostics)) {
+  } else if (settings.backend && is_cloud != (reading.module.backend->type == "cloud")) {
+    reading.diagnostics
+        .error("backend-and-cloud"_code, "Both a backend and a cloud configuration are present")
+        .at(is_cloud ? settings.backend : block.header)
+        .because(fmt::format("The cloud block at {} also says where the state is kept.",
+                             (is_cloud ? block.header : settings.backend).place()))
+        .fix("Remove one of the two.");
+  } else if (is_first(
+                 block, settings.backend,
+                 is_cloud ? "Duplicate cloud configurations" : "Duplicate backend configuration",
+                 reading.diagnostics)) {
     reading.module.backend = Backend{type, block.body, block.header};
   }
 }

@@ -160,9 +160,11 @@ class LocalBackend final : public Backend {
 };
 
 std::shared_ptr<Backend> open_local(const SettingsReader& settings, const Context& context) {
-  for (const char* name : {"path", "workspace_dir"}) {
+  for (const auto& [name, summary] :
+       {std::pair{"path", "Invalid local state file path"},
+        {"workspace_dir", "Invalid local workspace directory path"}}) {
     if (settings.has(name) && settings.text(name).empty()) {
-      settings.refuse(name, "It is empty.").fix("Leave it out instead.");
+      settings.refuse(name, "It is empty.").fix("Leave it out instead.").summary = summary;
     }
   }
   return std::make_shared<LocalBackend>(
