@@ -68,7 +68,7 @@ void write_manifest(const Layout& layout, const Manifest& manifest) {
 }
 
 config::Locator locate_installed(const Layout& layout, Diagnostics& diagnostics) {
-  return [manifest = read_manifest(layout, diagnostics)](
+  return [manifest = read_manifest(layout, diagnostics), root = layout.directory](
              const config::Config& child, Diagnostics& problems) -> std::optional<std::string> {
     const auto refuse = [&](std::string summary, const Range& range, std::string cause) {
       const Range shown = config::unless_secret(range, child.source);
@@ -92,6 +92,10 @@ config::Locator locate_installed(const Layout& layout, Diagnostics& diagnostics)
       return refuse("Module version requirements have changed", source,
                     fmt::format("The installed version, {}, does not fit {}.",
                                 found->second.version, quote(child.version)));
+    }
+    if (file_kind(resolve_path(root, found->second.directory)) != FileKind::directory) {
+      return refuse("Module not installed", child.call->range,
+                    fmt::format("Its folder, {}, is gone.", found->second.directory));
     }
     return found->second.directory;
   };
