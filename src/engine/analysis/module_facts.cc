@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/strings.h"
 #include "config/merged_body.h"
 #include "engine/analysis/linker.h"
@@ -204,14 +207,40 @@ class ModuleAnalysis {
   }
 
   void add(const config::Repetition& repetition, Needs& needs) {
-    for (const auto* expression : {repetition.count, repetition.for_each, repetition.enabled}) {
-      add(expression, {}, needs);
+    add(repetition.count, {}, needs);
+    add(repetition.for_each, {}, needs);
+    Needs of_enabled;
+    add(repetition.enabled, {}, of_enabled);
+    take_leniently(std::move(of_enabled), needs);
+  }
+
+  /// For what OpenTofu does not validate: a fault is an error only where a plan evaluates it.
+  static void take_leniently(Needs found, Needs& needs) {
+    std::ranges::copy(found.links, std::back_inserter(needs.links));
+    std::ranges::copy(found.provider_functions, std::back_inserter(needs.provider_functions));
+    for (Diagnostic& problem : found.problems) {
+      problem.severity = Severity::warning;
+      needs.problems.add(std::move(problem));
     }
   }
 
   /// A computed index is evaluated; the address around it is not.
   void add_keys(const std::vector<hcl::AccessStep>& steps, const LocalNames& names, Needs& needs) {
     for (const hcl::AccessStep& step : steps) add(step.key, names, needs);
+  }
+
+  /// It is read as an address, since in JSON it is a string that refers to nothing.
+  void add_trigger(const hcl::Expression& trigger, const LocalNames& names, Needs& needs) {
+    const std::vector<hcl::AccessStep> steps = *hcl::as_access(trigger);
+    hcl::Traversal& start = facts_.triggers.emplace_back();
+    for (const hcl::AccessStep& step : steps) {
+      if (step.key) break;
+      start.steps.push_back(step.step);
+    }
+    Needs found;
+    add(start, names, found);
+    add_keys(steps, names, found);
+    take_leniently(std::move(found), needs);
   }
 
   void add_depends_on(const config::Traversals& traversals, Declaration& declaration) {
@@ -261,7 +290,9 @@ class ModuleAnalysis {
     add(resource.preconditions, names, needs);
     refuse_self_references(declaration);
     add_depends_on(resource.depends_on, declaration);
-    for (const hcl::Expression* trigger : resource.replace_triggered_by) add(trigger, names, needs);
+    for (const hcl::Expression* trigger : resource.replace_triggered_by) {
+      add_trigger(*trigger, names, needs);
+    }
     names.self = &declaration;
     names.check = resource.check;
     add(resource.postconditions, names, needs);

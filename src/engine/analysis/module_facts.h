@@ -113,6 +113,7 @@ struct ModuleFacts {
   std::deque<Declaration> declarations;
   std::unordered_map<std::string_view, const Declaration*> by_name;
   std::unordered_map<const hcl::Traversal*, Link> links;
+  std::deque<hcl::Traversal> triggers;  // Of `replace_triggered_by`, up to a computed index.
   std::map<const config::Removed*, Provisioning> removed;
   std::map<address::Provider, BoundBody> provider_meta;
   std::uint32_t value_count = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/analysis/dependencies.h"
+#include "engine/analysis/linker.h"
 #include "engine/instance/arguments.h"
 #include "engine/instance/difference.h"
 #include "engine/instance/hints.h"
@@ -19,31 +20,32 @@ bool fires(Planning& planning, Subject& subject, const Slot& slot, const hcl::Ex
   const hcl::Traversal traversal = *with_computed_keys(trigger, [&](const hcl::Expression& key) {
     return hcl::evaluate(key, slot.scope(planning.run), subject.diagnostics);
   });
-  const auto reference = address::read_reference(traversal, subject.diagnostics);
-  if (!reference) return false;
-  const Declaration& source = *slot.frame->site.facts->find(reference->resource.text());
+  const auto link = link_reference(*slot.frame->site.facts, traversal, {}, subject.diagnostics);
+  if (!link) return false;
+  const address::Reference& reference = link->reference;
+  const Declaration& source = *link->target;
   const ResourceValues& values = slot.frame->resources[source.slot];
-  if (traversal.steps.size() == reference->steps) return values.has_update;
+  if (traversal.steps.size() == reference.steps) return values.has_update;
 
-  const auto position = values.expansion().find_loosely(reference->key);
+  const auto position = values.expansion().find_loosely(reference.key);
   if (!position) {
     // One that this plan destroys is still there to be named.
-    if (planning.stored.find({slot.frame->address, reference->resource, reference->key})) {
+    if (planning.stored.find({slot.frame->address, reference.resource, reference.key})) {
       return false;
     }
     subject.diagnostics.error("trigger-missing"_code, "Invalid replace_triggered_by expression")
         .at(hcl::range_of(trigger))
-        .because(fmt::format("{}{} does not exist.", source.name, reference->key.text()))
+        .because(fmt::format("{}{} does not exist.", source.name, reference.key.text()))
         .fix("Name an instance that its count or for_each gives, or the whole resource.");
     return false;
   }
   const std::optional<plan::Change> change = planning.draft.find(
-      {slot.frame->address, reference->resource, values.expansion().instances[*position].key});
+      {slot.frame->address, reference.resource, values.expansion().instances[*position].key});
   if (!change || (change->action != plan::Action::update && !plan::is_replace(change->action))) {
     return false;
   }
   const auto rest =
-      std::span(traversal.steps).subspan(reference->steps + (reference->key.is_none() ? 0 : 1));
+      std::span(traversal.steps).subspan(reference.steps + (reference.key.is_none() ? 0 : 1));
   Diagnostics absent;  // A part that is there on one side only has changed.
   const Value before = hcl::traverse(change->before, rest, absent);
   const Value after = hcl::traverse(change->after, rest, absent);

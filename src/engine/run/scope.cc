@@ -148,6 +148,8 @@ const hcl::Function* ModuleScope::function(std::string_view name, const Range& r
 Expansion expand_in(Run& run, const Frame& frame, const config::Repetition& repetition,
                     Diagnostics& diagnostics) {
   if (run.instances > limits::instances) return {};
+  // As in OpenTofu, so that a module without instances is not refused for it.
+  if (repetition.enabled && run.phase() == Phase::validate) return {};
   Diagnostics problems;
   Expansion expansion =
       expand(repetition, ModuleScope(run, frame), run.options.unknown_repetition, problems);
