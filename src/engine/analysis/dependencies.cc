@@ -46,12 +46,12 @@ void spread_create_before_destroy(Program& program, const std::vector<bool>& pla
   for (Node& node : program.nodes) node.create_before_destroy = affected[node.id];
 }
 
-void trace_dependencies(Program& program) {
+void trace_dependencies(Program& program, bool through_imports) {
   std::vector<NodeSet> offered(program.nodes.size());  // What a node's dependents inherit.
   std::map<NodeSet, state::Dependencies> named;
   for (const NodeId id : program.graph.sorted()) {
     Node& node = program.nodes[id];
-    if (node.kind() == NodeKind::import) continue;  // It is needed only until the object exists.
+    if (node.kind() == NodeKind::import && !through_imports) continue;
     std::vector<NodeSet> inherited;
     inherited.reserve(node.waits.size());
     for (const Wait& wait : node.waits) inherited.push_back(offered[wait.node]);

@@ -7,7 +7,8 @@
 namespace loam::engine {
 
 /// Gives each resource its transitive dependencies, and spreads create-before-destroy to them.
-void trace_dependencies(Program& program);
+/// What an `import` block refers to counts for its resource while planning, but not in an apply.
+void trace_dependencies(Program& program, bool through_imports);
 
 /// Spreads create-before-destroy afresh, from only the nodes that are marked in `planned`.
 void spread_create_before_destroy(Program& program, const std::vector<bool>& planned);

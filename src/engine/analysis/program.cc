@@ -106,7 +106,7 @@ std::unique_ptr<Program> build_program(const config::Config& config, const state
     report_cycle(*program, cycle, schemas.diagnostics);
     return nullptr;
   }
-  trace_dependencies(*program);
+  trace_dependencies(*program, false);
   return program;
 }
 

@@ -201,12 +201,12 @@ class Ordering {
     }
   }
 
-  /// The stored ones, which refreshing has united with the block's; for a new object, the block's.
+  /// The stored ones, which refreshing has united with the block's; else the block's own.
   [[nodiscard]] state::Dependencies dependencies_of(const Operation& operation) const {
     const plan::Change& change = *operation.change;
     const state::ObjectPtr object =
         state::find_object(plan_.prior_state, change.address, change.deposed);
-    if (object) return object->dependencies;
+    if (object && !change.import_id) return object->dependencies;
     return operation.node ? operation.node->dependencies : nullptr;
   }
 

@@ -131,6 +131,7 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   const std::unique_ptr<Program> program =
       load_program(context.config, state, context.providers, options.generate_config, diagnostics);
   if (!program) return;
+  if (!context.config.module->imports.empty()) trace_dependencies(*program, true);
   plan.schemas = program->used_schemas(state);
   const Selection selection(*program, options.targets, options.excludes);
   if (selection.is_partial()) spread_create_before_destroy(*program, selection.nodes());

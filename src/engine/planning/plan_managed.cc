@@ -65,14 +65,22 @@ plan::Reason forced_replacement(Planning& planning, Subject& subject, const Slot
   return is_requested ? plan::Reason::replace_by_request : plan::Reason::none;
 }
 
+/// For a subject that has an object: whether that comes from an import, and not from the state.
+bool is_imported(const Planning& planning, const Subject& subject) {
+  const state::Instance* stored = planning.stored.find(subject.address);
+  return !stored || !stored->current;
+}
+
 /// Keeps a refreshed object, with what the configuration now says of its order.
 void keep_prior(Planning& planning, const Subject& subject, const Prior& prior, bool unchanged) {
   state::ObjectPtr object = prior.object;
   if (object) {
     const Node& node = *subject.node;
     // Until a change is applied, the object may still rely on what it no longer refers to.
-    const state::Dependencies dependencies =
+    state::Dependencies dependencies =
         unchanged ? node.dependencies : unite(node.dependencies, object->dependencies);
+    // An imported one relies on nothing until its change is applied.
+    if (!unchanged && is_imported(planning, subject)) dependencies = nullptr;
     if (!state::same_dependencies(dependencies, object->dependencies) ||
         node.create_before_destroy != object->create_before_destroy) {
       auto changed = std::make_shared<state::Object>(*object);
@@ -82,12 +90,6 @@ void keep_prior(Planning& planning, const Subject& subject, const Prior& prior, 
     }
   }
   planning.draft.set_prior(subject, std::move(object));
-}
-
-/// For a subject that has an object: whether that comes from an import, and not from the state.
-bool is_imported(const Planning& planning, const Subject& subject) {
-  const state::Instance* stored = planning.stored.find(subject.address);
-  return !stored || !stored->current;
 }
 
 std::optional<plan::Change> plan_configured(Planning& planning, Subject& subject, const Slot& slot,
