@@ -77,6 +77,7 @@ class ImportPass {
   [[nodiscard]] bool waits_for_missing(const Node& data_source) const {
     for (const NodeId id : read_blockers(run_.program, data_source)) {
       const Node& blocker = run_.program.nodes[id];
+      if (!blocker.declaration->resource) continue;
       for (const Frame& frame : run_.frames(*blocker.site)) {
         if (!frame.resources[blocker.declaration->slot].whole().is_wholly_known()) return true;
       }

@@ -71,16 +71,16 @@ std::vector<NodeId> read_blockers(const Program& program, const Node& data_sourc
   std::vector<NodeId> direct;
   std::vector<NodeId> pending;  // These count with all that they wait for.
   const auto add = [&](const Site& site, const Link& link) {
-    if (!link.target) return;
-    const NodeId id = site.node_of(*link.target);
-    (link.target->resource ? direct : pending).push_back(link.target->call ? id + 1 : id);
+    if (link.target) (link.target->resource ? direct : pending).push_back(depended_on(site, link));
   };
   for (const Link* link : data_source.declaration->needs.links) {
     if (link->target && link->target->resource) add(*data_source.site, *link);
   }
   for (const Link* link : data_source.declaration->depends_on) add(*data_source.site, *link);
   for (const Site* site = data_source.site; site->parent; site = site->parent) {
-    for (const Link* link : site->call->depends_on) add(*site->parent, *link);
+    for (const Link* link : site->call->depends_on) {
+      if (link->target) pending.push_back(depended_on(*site->parent, *link));
+    }
   }
   if (data_source.declaration->condition_count() != 0) pending.push_back(data_source.id);
 
@@ -96,7 +96,8 @@ std::vector<NodeId> read_blockers(const Program& program, const Node& data_sourc
   std::vector<NodeId> blockers;
   std::copy_if(reached.begin(), reached.end(), std::back_inserter(blockers), [&](NodeId id) {
     const Node& node = program.nodes[id];
-    return node.kind() == NodeKind::resource && node.mode() == address::Mode::managed;
+    return node.kind() == NodeKind::call_done ||
+           (node.kind() == NodeKind::resource && node.mode() == address::Mode::managed);
   });
   return blockers;
 }

@@ -196,4 +196,11 @@ const Declaration* named_output(const Site& site, const Link& link) {
   return site.children[link.target->slot]->facts->find("output." + link.reference.output);
 }
 
+NodeId depended_on(const Site& site, const Link& link) {
+  if (!link.target->call) return site.node_of(*link.target);
+  const Site& child = *site.children[link.target->slot];
+  const Declaration* output = child.facts->find("output." + link.reference.output);
+  return output ? child.node_of(*output) : site.node_of(*link.target) + 1;
+}
+
 }  // namespace loam::engine

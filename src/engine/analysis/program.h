@@ -102,4 +102,7 @@ struct Program {
 /// The output of a child that a reference to its call waits for; null if it needs them all.
 [[nodiscard]] const Declaration* named_output(const Site& site, const Link& link);
 
+/// What an item of `depends_on` waits for: of a module, the output that it names or else the whole.
+[[nodiscard]] NodeId depended_on(const Site& site, const Link& link);
+
 }  // namespace loam::engine

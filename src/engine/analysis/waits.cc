@@ -30,8 +30,7 @@ void wait_for_needs(Node& node, const Site& site, const Needs& needs) {
       const bool is_explicit =
           std::find(explicit_links.begin(), explicit_links.end(), link) != explicit_links.end();
       const Declaration* output = is_explicit ? nullptr : named_output(site, *link);
-      wait.node = output ? site.children[link->target->slot]->node_of(*output)
-                         : done_node(site, *link->target);
+      wait.node = is_explicit || output ? depended_on(site, *link) : done_node(site, *link->target);
       if (output) warn_if_deprecated(*output, *link, node.problems);
     }
     if (wait.node != node.id) node.waits.push_back(std::move(wait));

@@ -82,12 +82,24 @@ class ConfigurationPass {
         const TaskId task = graph_.add();
         if (object.address.resource.mode == address::Mode::managed) {
           graph_.order(object.provider_node(program_), task);
+          if (planning_.plans_changes()) note_removal_from(object.address.module);
         }
         blockless_.push_back(std::move(object));
       }
     }
     chosen_.resize(graph_.size(), true);
     graph_.include_awaited(chosen_);
+  }
+
+  /// The data sources that depend on these modules wait for the apply.
+  void note_removal_from(const address::ModuleInstance& module) {
+    const Site* site = &program_.root();
+    for (const address::ModuleStep& step : module.steps) {
+      const Declaration* call = site->facts->find("module." + step.call);
+      if (!call) return;
+      planning_.changing[site->node_of(*call) + 1] = true;
+      site = site->children[call->slot];
+    }
   }
 
   [[nodiscard]] const StoredObject& blockless(TaskId id) const {

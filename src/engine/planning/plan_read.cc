@@ -12,7 +12,7 @@ namespace {
 bool is_blocked(const Planning& planning, const Slot& slot, const std::vector<NodeId>& blockers) {
   return std::any_of(blockers.begin(), blockers.end(), [&](NodeId id) -> bool {
     const Node& blocker = planning.run.program.nodes[id];
-    if (blocker.site != slot.node->site) return planning.changing[id];
+    if (blocker.site != slot.node->site || blocker.declaration->call) return planning.changing[id];
     return slot.frame->resources[blocker.declaration->slot].has_change;
   });
 }
