@@ -11,7 +11,7 @@ std::optional<address::Instance> Planning::moved_from(const address::Instance& a
 
 void Planning::add(const Subject& subject, plan::Change change) {
   change.moved_from = moved_from(change.address);
-  if (subject.node && change.action != plan::Action::no_op) {
+  if (subject.node && change.deposed.empty() && change.action != plan::Action::no_op) {
     changing[subject.node->id] = true;
     if (Frame* frame = run.root().descendant(change.address.module)) {
       ResourceValues& values = frame->resources[subject.node->declaration->slot];
