@@ -57,3 +57,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 }
 
 }  // namespace loam
+
+// Here, and not in TSAN_OPTIONS, since tests start programs with an environment of their own.
+// The system's gRPC is not instrumented, so TSan sees its calls of the C library but not its locks.
+// `main` ends without joining its threads.
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+extern "C" const char* __tsan_default_options() {
+  return "ignore_interceptors_accesses=1:report_thread_leaks=0";
+}
+#endif
+#endif
