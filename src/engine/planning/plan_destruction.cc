@@ -84,7 +84,7 @@ void plan_doomed(const Moves& moves, Run& run, Draft& draft, const StoredObject&
   Subject subject(run, doomed.node, doomed.address, diagnostics);
   subject.deposed = doomed.deposed;
   const Node& provider = run.program.nodes[doomed.provider_node(run.program)];
-  if (!subject.connect(provider, doomed.instance->provider_key)) return;
+  if (!subject.connect(provider, doomed.provider_key(run.program))) return;
   std::optional<plan::Change> change = subject.blank_change();
   change->action = plan::Action::destroy;
   if (doomed.address.resource.mode == address::Mode::data) {

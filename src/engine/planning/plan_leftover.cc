@@ -33,7 +33,7 @@ void plan_leftover(Planning& planning, const StoredObject& leftover, Diagnostics
   Subject subject(planning.run, leftover.node, leftover.address, diagnostics);
   subject.deposed = leftover.deposed;
   if (!subject.connect(program.nodes[leftover.provider_node(program)],
-                       leftover.instance->provider_key)) {
+                       leftover.provider_key(program))) {
     return;
   }
   std::optional<Prior> prior = load_previous(planning, subject, *leftover.object);

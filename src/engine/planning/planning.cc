@@ -31,6 +31,12 @@ NodeId StoredObject::provider_node(const Program& program) const {
   return node ? node->provider.node : program.stored_providers.at(resource->provider);
 }
 
+address::InstanceKey StoredObject::provider_key(const Program& program) const {
+  if (!node || node->provider.key) return instance->provider_key;
+  const bool is_same = program.nodes[node->provider.node].provider_config == resource->provider;
+  return is_same ? instance->provider_key : address::InstanceKey();
+}
+
 std::vector<StoredObject> list_objects(const Program& program, const state::State& state) {
   std::vector<StoredObject> objects;
   for (const auto& [address, resource] : state.resources) {

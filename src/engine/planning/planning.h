@@ -42,6 +42,8 @@ struct StoredObject {
   const Node* node = nullptr;  // Its resource block, if it has one.
 
   [[nodiscard]] NodeId provider_node(const Program& program) const;
+  /// The stored key, unless its block has gone over to a configuration without `for_each`.
+  [[nodiscard]] address::InstanceKey provider_key(const Program& program) const;
 };
 [[nodiscard]] std::vector<StoredObject> list_objects(const Program& program,
                                                      const state::State& state);
