@@ -75,7 +75,8 @@ std::optional<Prior> load_prior(Planning& planning, Subject& subject, const Prio
   if (!prior) return std::nullopt;
   const bool drifted =
       prior->object != previous.object && !known_equal(prior->value, previous.value);
-  if (subject.deposed.empty() && (drifted || origin)) {
+  const bool renamed = origin && origin->resource.type == subject.type();
+  if (subject.deposed.empty() && (drifted || renamed)) {
     plan::Change drift = subject.blank_change();
     drift.moved_from = origin;
     if (drifted) drift.action = prior->object ? plan::Action::update : plan::Action::destroy;
