@@ -317,15 +317,29 @@ class Ordering {
     }
   }
 
+  /// By node: the root outputs, and all that they wait for.
+  [[nodiscard]] std::vector<bool> behind_root_outputs(const Selection& selection) const {
+    std::vector<bool> reached(program_.nodes.size());
+    for (const Node& node : program_.nodes) {
+      reached[node.id] =
+          node.declaration->output && !node.site->parent && selection.nodes()[node.id];
+    }
+    program_.graph.include_awaited(reached);
+    return reached;
+  }
+
   void choose_needed() {
     std::vector<bool>& needed = order_.needed;
     needed.resize(order_.graph.size());
     std::fill_n(needed.begin() + task_of(0), order_.operations.size(), true);
     if (plan_.mode != plan::Mode::destroy) {
       const Selection selection(program_, plan_.targets, plan_.excludes);
+      const std::vector<bool> shown = behind_root_outputs(selection);
       for (const Node& node : program_.nodes) {
-        const bool is_checked =
-            plan_.mode == plan::Mode::normal && node.declaration->condition_count() != 0;
+        // A module's output that nothing uses is not checked again.
+        const bool is_checked = plan_.mode == plan::Mode::normal &&
+                                node.declaration->condition_count() != 0 &&
+                                (!node.declaration->output || shown[node.id]);
         needed[node.id] = (is_checked && selection.nodes()[node.id]) || opened_.contains(node.id);
       }
       for (const plan::OutputChange& output : plan_.outputs) {

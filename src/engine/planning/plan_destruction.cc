@@ -104,8 +104,16 @@ void plan_doomed(const Moves& moves, Run& run, Draft& draft, const StoredObject&
 }
 
 /// Outputs stay as they are unless everything is destroyed.
-void plan_output_removal(const Pass& pass) {
+void plan_output_removal(const Pass& pass, Run& run) {
   if (pass.selection.is_partial()) return;
+  const Site& root = pass.program.root();
+  for (const Declaration& declaration : root.facts->declarations) {
+    if (!declaration.output) continue;
+    // Its preconditions are listed, and never decided.
+    const Node& node = pass.program.nodes[root.node_of(declaration)];
+    run.checks.open(node);
+    run.checks.expect(node, {}, {});
+  }
   for (const auto& [name, output] : pass.stored.outputs) {
     pass.plan.outputs.push_back({name, plan::Action::destroy, output.value, {}, output.sensitive});
   }
@@ -145,7 +153,7 @@ void plan_destruction(const Pass& pass, bool refreshed, Diagnostics& diagnostics
       {.name = [&](TaskId id) { return doomed[id - node_count].address.text(); },
        .provider = [&](TaskId id) { return doomed[id - node_count].provider_node(program); }});
   draft.finish();
-  plan_output_removal(pass);
+  plan_output_removal(pass, run);
   pass.plan.checks = run.checks.results();
   pass.plan.relevant_attributes =
       relevant_attributes(run, std::vector<bool>(node_count), pass.plan);
