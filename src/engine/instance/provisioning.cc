@@ -51,7 +51,11 @@ void run_provisioner(Subject& subject, const ProvisionerFacts& provisioner,
   if (!failure || (provisioner.config->continue_on_failure && !context.cancellation.requested())) {
     return;
   }
-  diagnostics.error("provisioner-failed"_code, type + " provisioner error")
+  const bool lacks_command =
+      type == "local-exec" && config.deep_unmarked().get("command").as_string().empty();
+  diagnostics
+      .error("provisioner-failed"_code,
+             lacks_command ? "Invalid local-exec provisioner command" : type + " provisioner error")
       .at(provisioner.config->body->missing_item_range())
       .because(marks == Marks::none ? of_connection.masked(failure->message)
                                     : "It failed " + hidden + ".")
