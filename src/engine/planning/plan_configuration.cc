@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "engine/analysis/dependencies.h"
 #include "engine/planning/outputs.h"
 #include "engine/planning/passes.h"
@@ -19,6 +22,14 @@ decltype(RunOptions::is_absent) absence_in(const Pass& pass) {
     return (refreshes && node.mode() == address::Mode::managed) ||
            !pass.selection.includes(node, address);
   };
+}
+
+/// Whether a key that the expansion lacks is of its kind, and would leave no gap in it.
+bool can_follow(const Expansion& expansion, const address::InstanceKey& key) {
+  if (key.is_none()) return expansion.shape == Expansion::Shape::single;
+  if (key.name()) return expansion.shape == Expansion::Shape::for_each;
+  return expansion.shape == Expansion::Shape::count &&
+         key == address::InstanceKey(std::ssize(expansion.instances));
 }
 
 class ConfigurationPass {
@@ -136,6 +147,13 @@ class ConfigurationPass {
   Parts plan_resource(const Node& node, Diagnostics& diagnostics) {
     const Selection& selection = pass_.selection;
     std::vector<Slot> slots = expand_resource(run_, node, diagnostics);
+    std::vector<StoredObject> leftovers = std::move(stored_by_node_[node.id]);
+    std::erase_if(leftovers, [&](const StoredObject& object) {
+      return !selection.includes(node, object.address) ||
+             (object.deposed.empty() && find_slot(run_, node, object.address));
+    });
+    const bool managed = node.mode() == address::Mode::managed;
+    if (managed && !planning_.plans_changes()) keep_in_view(node, leftovers, slots);
     if (selection.is_partial()) {
       std::erase_if(slots, [&](const Slot& slot) {
         if (selection.includes(node, slot.address())) return false;
@@ -143,12 +161,6 @@ class ConfigurationPass {
         return true;
       });
     }
-    std::vector<StoredObject> leftovers = std::move(stored_by_node_[node.id]);
-    std::erase_if(leftovers, [&](const StoredObject& object) {
-      return !selection.includes(node, object.address) ||
-             (object.deposed.empty() && find_slot(run_, node, object.address));
-    });
-    const bool managed = node.mode() == address::Mode::managed;
     const auto all = std::make_shared<const Instances>(
         Instances{std::move(slots), std::move(leftovers),
                   managed ? std::vector<NodeId>() : read_blockers(program_, node)});
@@ -171,6 +183,33 @@ class ConfigurationPass {
                                         : all->leftovers[part - wanted].address)
                       .text();
                 }};
+  }
+
+  /// A refresh destroys nothing, so expressions still see the instances that a block has lost.
+  void keep_in_view(const Node& node, const std::vector<StoredObject>& leftovers,
+                    std::vector<Slot>& slots) {
+    const Declaration& block = *node.declaration;
+    std::map<Frame*, Expansion> widened;
+    for (const StoredObject& object : leftovers) {
+      Frame* frame = run_.root().descendant(object.address.module);
+      if (!frame || !object.deposed.empty()) continue;
+      Expansion& expansion =
+          widened.try_emplace(frame, frame->resources[block.slot].expansion()).first->second;
+      if (can_follow(expansion, object.address.key)) {
+        expansion.instances.push_back({object.address.key});
+      }
+    }
+    for (auto& [frame, expansion] : widened) {
+      std::sort(expansion.instances.begin(), expansion.instances.end(),
+                [](const Iteration& a, const Iteration& b) { return a.key < b.key; });
+    }
+    for (Slot& slot : slots) {
+      const auto found = widened.find(slot.frame);
+      if (found != widened.end()) slot.position = *found->second.find(slot.iteration().key);
+    }
+    for (auto& [frame, expansion] : widened) {
+      frame->resources[block.slot].reset(std::move(expansion), block.schema.block->type);
+    }
   }
 
   void warn_of_keyless_replacements(Diagnostics& diagnostics) const {

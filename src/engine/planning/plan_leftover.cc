@@ -40,6 +40,10 @@ void plan_leftover(Planning& planning, const StoredObject& leftover, Diagnostics
   if (prior) prior = load_prior(planning, subject, *prior, planning.options.refresh);
   if (!prior) return;
   planning.draft.set_prior(subject, prior->object);
+  if (!planning.plans_changes() && leftover.node && leftover.deposed.empty()) {
+    const std::optional<Slot> slot = find_slot(planning.run, *leftover.node, leftover.address);
+    if (slot) slot->set(prior->value);
+  }
   if (!planning.plans_changes() || !prior->object) return;
 
   const Removal removal =

@@ -81,7 +81,11 @@ hcl::Resolved ModuleScope::resource(const Link& link) const {
   const ResourceValues& values = frame_->resources[link.target->slot];
   if (!reference.key.is_none()) {
     if (const auto position = values.expansion().find_loosely(reference.key)) {
-      return {values.instance(*position), reference.steps + 1};
+      // One without a value may be gone, which the whole resource tells.
+      Value instance = values.instance(*position);
+      if (instance.is_known() || run_.phase() != Phase::plan) {
+        return {std::move(instance), reference.steps + 1};
+      }
     }
   }
   Value whole = values.whole();
