@@ -69,7 +69,7 @@ class LocalStorage final : public Storage {
     if (!std::exchange(locked_, false)) return;
     os::discard_file(info_path());
     if (created_ && is_empty_file(file_.get()) && os::is_still_at(file_.get(), path())) {
-      os::discard_file(path());
+      os::discard_file(os::real_path(path()));  // A link to a state yet to be written stays.
     }
     file_ = Descriptor();
   }
