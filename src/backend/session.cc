@@ -13,6 +13,7 @@
 #include "backend/snapshots.h"
 #include "backend/supervised.h"
 #include "base/hash.h"
+#include "base/os/files.h"
 #include "state/format.h"
 
 namespace loam::backend {
@@ -47,7 +48,10 @@ class Session::Implementation {
     if (supervised_ != nullptr && !may_write()) supervised_->report_version(state_);
     if (options_.access == Access::recover) report_result();
     const std::string input = storage_->files().input;
-    if (input.empty()) return true;
+    if (input.empty()) {
+      warn_if_only_backup_is_left(diagnostics);
+      return true;
+    }
     const bool loaded = load(read_file_if_present(input).value_or(""), input, diagnostics);
     differs_from_stored_ = true;
     return loaded;
@@ -134,6 +138,20 @@ class Session::Implementation {
   }
 
  private:
+  /// A state that was emptied or deleted looks like a first run, which creates everything again.
+  void warn_if_only_backup_is_left(Diagnostics& diagnostics) const {
+    if (has_state_ || (options_.access != Access::plan && options_.access != Access::write)) return;
+    const Storage::Files files = storage_->files();
+    if (files.backup != files.state + ".backup") return;
+    const auto backup = os::file_status(files.backup);
+    if (!backup || backup->size == 0) return;
+    diagnostics.warning("state-lost"_code, "The state is gone, but its backup is not")
+        .because(fmt::format("{0} is empty or missing, so Loam knows of no objects. {0}.backup "
+                             "shows that there was a state before.",
+                             name_))
+        .fix("Restore the state before you apply. To start afresh, delete the backup.");
+  }
+
   void name_in_flight(const std::set<std::string>& intents, Diagnostics& diagnostics) const {
     warn_of_operations_in_flight(intents, diagnostics);
     if (supervised_ != nullptr) supervised_->report_in_flight(intents);
