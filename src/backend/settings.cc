@@ -109,6 +109,23 @@ void report_without_secrets(Diagnostics problems, const Settings& settings,
   diagnostics.append(std::move(problems));
 }
 
+/// A secret without its quotes is read as a reference, which the message about it would name.
+void hide_unquoted_secrets(Diagnostics& problems, const schema::Block& shape,
+                           const std::map<std::string, Range>& written) {
+  for (Diagnostic& problem : problems) {
+    for (const auto& [name, range] : written) {
+      const bool inside = problem.range.file == range.file && range.begin <= problem.range.begin &&
+                          problem.range.end <= range.end;
+      if (!inside || !is_secret_setting(shape, name)) continue;
+      const std::string_view text = problem.range.text();
+      if (text.starts_with("var.") || text.starts_with("local.")) continue;
+      problem.detail = fmt::format(
+          "The value of {} cannot be read. It is secret, so it is not shown.", quote(name));
+      problem.remedy = "Write it in double quotes.";
+    }
+  }
+}
+
 void assign_from_body(Settings& settings, const hcl::Body& body, const hcl::Scope* scope,
                       Diagnostics& diagnostics) {
   const std::map<std::string, Range> written = written_settings(body, *settings.shape);
@@ -117,6 +134,7 @@ void assign_from_body(Settings& settings, const hcl::Body& body, const hcl::Scop
   Diagnostics problems;
   const Value values = schema::Decoder(body, without_requirements(*settings.shape), problems)
                            .evaluate(scope != nullptr ? *scope : constants, problems);
+  hide_unquoted_secrets(problems, *settings.shape, written);
   const bool decoded = !problems.has_errors();
   for (const auto& [name, range] : written) {
     if (!decoded) break;
@@ -231,13 +249,17 @@ std::optional<Settings> override_settings(Settings settings, const Site& site,
     if (item.empty()) continue;  // Only says to forget the settings of the last `init`.
     if (item.find('=') != std::string::npos) {
       assign_from_argument(settings, item, diagnostics);
-    } else if (auto source = read_source(resolve_path(site.directory, item), item, diagnostics)) {
+      continue;
+    }
+    Diagnostics problems;
+    if (auto source = read_source(resolve_path(site.directory, item), item, problems)) {
       settings.places.files.push_back(source);
-      Diagnostics problems;
       const hcl::File file = hcl::parse_file(std::move(source), problems);
       report_without_secrets(std::move(problems), settings, diagnostics);
       if (diagnostics.error_count() != errors) continue;
       assign_from_body(settings, *file.body, declared.scope, diagnostics);
+    } else {
+      report_without_secrets(std::move(problems), settings, diagnostics);
     }
   }
   return diagnostics.error_count() == errors ? std::optional(settings) : std::nullopt;

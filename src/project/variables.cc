@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/file.h"
 #include "base/strings.h"
 #include "base/text_input.h"
+#include "base/unicode.h"
 
 namespace loam::project {
 namespace {
@@ -46,6 +49,31 @@ void refuse_declarations(const hcl::Body& body, Diagnostics& diagnostics) {
   }
 }
 
+/// Keeps the file and line of a diagnostic, and has views show `stand_in` for the line's text.
+void replace_source_line(Diagnostic& diagnostic, std::string_view stand_in) {
+  const SourceFile& file = *diagnostic.range.file;
+  const std::uint32_t line = file.position(diagnostic.range.begin).line;
+  const auto blank = std::make_shared<SourceFile>(
+      file.name(), fmt::format("{}{}\n", std::string(line - 1, '\n'), stand_in));
+  diagnostic.context = {};
+  diagnostic.at({blank.get(), line - 1, line - 1});
+}
+
+/// In a file that cannot be parsed, there is no telling which variable a line belongs to.
+Diagnostics without_source_lines(Diagnostics problems) {
+  constexpr std::size_t shortest_hidden = 4;  // Punctuation that a message quotes stays.
+  for (Diagnostic& problem : problems) {
+    if (!problem.range) continue;
+    if (const std::string_view text = problem.range.text(); text.size() >= shortest_hidden) {
+      problem.detail = replace_all(problem.detail, text, "...");
+      problem.remedy = replace_all(problem.remedy, text, "...");
+    }
+    const std::uint32_t column = problem.range.file->position(problem.range.begin).column;
+    replace_source_line(problem, fmt::format("(may hold a secret; see column {})", column));
+  }
+  return problems;
+}
+
 /// Keeps the text of a secret out of the messages about it.
 void hide_secret_source(const config::Variable& variable, Diagnostics& diagnostics) {
   for (Diagnostic& diagnostic : diagnostics) {
@@ -54,13 +82,7 @@ void hide_secret_source(const config::Variable& variable, Diagnostics& diagnosti
                     variable.name);
     diagnostic.remedy = "Write it as a constant, such as \"text\", [1, 2] or { key = true }.";
     diagnostic.values.clear();
-    if (!diagnostic.range) continue;
-    const SourceFile& file = *diagnostic.range.file;
-    const std::uint32_t line = file.position(diagnostic.range.begin).line;
-    const auto blank = std::make_shared<SourceFile>(
-        file.name(), std::string(line - 1, '\n') + "(sensitive value)\n");
-    diagnostic.context = {};
-    diagnostic.at({blank.get(), line - 1, line - 1});
+    if (diagnostic.range) replace_source_line(diagnostic, "(sensitive value)");
   }
 }
 
@@ -91,7 +113,7 @@ void report_missing_variable(const config::Variable& variable, Diagnostics& diag
 
 bool RootVariables::sources_are_sound(Diagnostics& diagnostics) {
   if (!source_problems_) read_sources(source_problems_.emplace());
-  diagnostics.append(*source_problems_);
+  diagnostics.append(without_source_lines(*source_problems_));
   return !source_problems_->has_errors();
 }
 
@@ -163,6 +185,14 @@ std::optional<config::Input> RootVariables::find(const config::Variable& variabl
   }
   if (given == nullptr && missing == Missing::ask && !variable.default_value) given = ask(variable);
   if (given == nullptr) return std::nullopt;
+  // A state cannot hold such bytes, so every plan would find the value changed.
+  if (!is_valid_utf8(given->text)) {
+    diagnostics.error("variable-not-utf8"_code, "Invalid value for input variable")
+        .at(variable.range)
+        .because(fmt::format("The text given for var.{} is not UTF-8.", variable.name))
+        .fix("Convert it to UTF-8, or give binary data as Base64.");
+    return std::nullopt;
+  }
   if (given->origin != Origin::file && !variable.parsed_as_expression) {
     return config::Input{Value::string(given->text), given->origin};
   }
@@ -220,7 +250,13 @@ void RootVariables::report_undeclared(const config::Module& module,
 
 std::optional<config::Inputs> RootVariables::collect(const config::Module& module, Missing missing,
                                                      Diagnostics& diagnostics) {
-  if (!sources_are_sound(diagnostics)) return std::nullopt;
+  const bool has_secrets = std::ranges::any_of(module.variables, [](const auto& entry) {
+    return entry.second.sensitive || entry.second.ephemeral;
+  });
+  Diagnostics concealed;
+  const bool sound = sources_are_sound(concealed);
+  diagnostics.append(has_secrets ? concealed : *source_problems_);
+  if (!sound) return std::nullopt;
   const std::size_t errors = diagnostics.error_count();
   report_undeclared(module, diagnostics);
   config::Inputs inputs;
