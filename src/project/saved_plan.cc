@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "plan/file.h"
 #include "plan/refusal.h"
 #include "project/provisional.h"
+#include "project/result_file.h"
 #include "project/sealed_files.h"
 #include "value/compare.h"
 
@@ -22,15 +24,17 @@ namespace {
 
 constexpr std::string_view plan_again = "Make a new plan, review it, and apply that.";
 
-/// A device or pipe, such as /dev/null, is written to and not replaced.
-void write_result_file(const std::string& path, std::string_view bytes) {
-  if (file_kind(path) != FileKind::other) {
-    replace_file(path, bytes);
-    return;
-  }
-  const Descriptor device = os::open_file(path, os::Opening::write);
-  if (!device) throw_io_error("open", path);
-  write_all(device.get(), bytes, path);
+/// Whether `path` is the state in use, or a state or source file by its name and not a plan.
+bool is_state_or_source(const std::string& path, const backend::Selection& selection) {
+  if (file_kind(path) != FileKind::regular) return false;
+  const std::string state = selection.backend->storage(selection.workspace)->files().state;
+  if (os::is_same_file(os::file_status(path), os::file_status(state))) return true;
+  constexpr std::array endings{".tf",          ".tf.json", ".tofu",    ".tofu.json",     ".tfvars",
+                               ".tfvars.json", ".hcl",     ".tfstate", ".tfstate.backup"};
+  if (std::ranges::none_of(endings, [&](const char* end) { return path.ends_with(end); }))
+    return false;
+  const std::string bytes = read_file(path);
+  return !plan::looks_like_plan(bytes) && !encryption::is_sealed(bytes);
 }
 
 /// A pipe has no size, so it is read up to the limit.
@@ -123,6 +127,17 @@ void check_variable_again(const config::Variable& variable, const plan::Plan& pl
 
 }  // namespace
 
+void write_result_file(const std::string& path, std::string_view bytes) {
+  const auto status = os::link_status(path);
+  if (!status || status->type == os::FileType::regular) {
+    replace_file(path, bytes, status ? status->permissions & 0666 : 0644);
+    return;
+  }
+  const Descriptor file = os::open_file(path, os::Opening::create, 0644);
+  if (!file) throw_io_error("open", path);
+  write_all(file.get(), bytes, path);
+}
+
 void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::string& path,
                Diagnostics& diagnostics) {
   const config::Config& tree = run.context.config;
@@ -140,6 +155,13 @@ void save_plan(Project& project, const Run& run, plan::Plan& plan, const std::st
     plan.origin.files.emplace(install::sources_in_plan, install::write_sources(sources));
   }
   try {
+    if (is_state_or_source(path, selection)) {
+      diagnostics.error("plan-over-input"_code, "Failed to write plan file")
+          .because(fmt::format("{} is a state or configuration, which the plan would replace.",
+                               quote(file_name(path))))
+          .fix("Give -out another name, such as tfplan.");
+      return;
+    }
     const encryption::Cipher& cipher = project.encryption(diagnostics)->plan;
     const std::string bytes = cipher.seal(plan::encode_plan(plan));
     write_result_file(path, bytes);

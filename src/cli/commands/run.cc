@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/file.h"
 #include "cli/command.h"
 #include "cli/units/flags.h"
+#include "project/result_file.h"
 #include "stack/run/runner.h"
 #include "stack/views/views.h"
 
@@ -15,9 +15,9 @@ namespace {
 void write_reviews(Invocation& invocation, const std::vector<stack::UnitResult>& results) {
   const std::vector<render::TitledPlan> plans = stack::titled_plans(results);
   if (const std::string file = invocation.arguments.text("markdown-out"); !file.empty())
-    replace_file(invocation.path(file), render::plans_markdown(plans));
+    project::write_result_file(invocation.path(file), render::plans_markdown(plans));
   if (const std::string file = invocation.arguments.text("html-out"); !file.empty())
-    replace_file(invocation.path(file), render::plans_html(plans));
+    project::write_result_file(invocation.path(file), render::plans_html(plans));
 }
 
 /// A failure outweighs the changes of `-detailed-exitcode`.

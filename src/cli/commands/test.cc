@@ -1,8 +1,8 @@
 #include <functional>
 
-#include "base/file.h"
 #include "cli/command.h"
 #include "cli/program.h"
+#include "project/result_file.h"
 #include "testing/runner.h"
 
 namespace loam::cli {
@@ -35,7 +35,7 @@ int run_test(Invocation& invocation) {
   });
   const std::vector<testing::FileResult> results = runner->run();
   if (const std::string report = arguments.text("junit-xml"); !report.empty()) {
-    replace_file(invocation.path(report), testing::junit_xml(results));
+    project::write_result_file(invocation.path(report), testing::junit_xml(results));
   }
   const bool passed = testing::Summary::of(results).status == testing::Status::pass;
   return passed && !invocation.cancellation.requested() ? 0 : 1;
