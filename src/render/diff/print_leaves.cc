@@ -23,6 +23,23 @@ std::string line_end_note(std::string_view before, std::string_view after) {
   return fmt::format(" # only line ends change: {} -> {}", style(before), style(after));
 }
 
+/// Says how the white space around two texts differs, if nothing else does: a heredoc omits it.
+std::string margin_note(std::string_view before, std::string_view after) {
+  const std::string_view text = trim(before);
+  if (before == after || text != trim(after)) return {};
+  const auto start = [&](std::string_view whole) { return whole.substr(0, whole.find(text)); };
+  const auto end = [&](std::string_view whole) {
+    return whole.substr(whole.find(text) + text.size());
+  };
+  std::string note = " # only white space changes:";
+  if (start(before) != start(after))
+    note += fmt::format(" {} -> {} at the start", quote(start(before)), quote(start(after)));
+  if (start(before) != start(after) && end(before) != end(after)) note += ',';
+  if (end(before) != end(after))
+    note += fmt::format(" {} -> {} at the end", quote(end(before)), quote(end(after)));
+  return note;
+}
+
 }  // namespace
 
 /// One side of a string.
@@ -86,6 +103,7 @@ void DiffPrinter::print_heredoc(const Diff& diff, const Text& before, const Text
                                 const Manner& manner) {
   const std::string note = line_end_note(before.whole, after.whole);
   out_ += "<<-EOT" + note;
+  if (note.empty() && diff.edit == Edit::change) out_ += margin_note(before.whole, after.whole);
   note_replacement(diff.forces_replacement, manner);
   out_ += '\n';
   const Manner inner = manner.deeper();
