@@ -105,6 +105,8 @@ std::optional<std::string> Terminal::read_line() {
   std::string line = unread_.substr(unread_start_, end - unread_start_);
   unread_start_ = end == std::string::npos ? unread_.size() : end + 1;
   if (line.ends_with('\r')) line.pop_back();
+  // PowerShell starts what it pipes with a byte order mark.
+  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
   return line;
 }
 
