@@ -71,16 +71,19 @@ std::vector<NodeId> read_blockers(const Program& program, const Node& data_sourc
   std::vector<NodeId> direct;
   std::vector<NodeId> pending;  // These count with all that they wait for.
   const auto add = [&](const Site& site, const Link& link) {
-    if (link.target) (link.target->resource ? direct : pending).push_back(depended_on(site, link));
+    // As in OpenTofu, one instance in `depends_on` gives an order but defers nothing by itself.
+    if (link.target && link.reference.key.is_none()) pending.push_back(depended_on(site, link));
   };
   for (const Link* link : data_source.declaration->needs.links) {
-    if (link->target && link->target->resource) add(*data_source.site, *link);
-  }
-  for (const Link* link : data_source.declaration->depends_on) add(*data_source.site, *link);
-  for (const Site* site = data_source.site; site->parent; site = site->parent) {
-    for (const Link* link : site->call->depends_on) {
-      if (link->target) pending.push_back(depended_on(*site->parent, *link));
+    if (link->target && link->target->resource) {
+      direct.push_back(depended_on(*data_source.site, *link));
     }
+  }
+  for (const Link* link : data_source.declaration->depends_on) {
+    if (link->target && !link->target->resource) add(*data_source.site, *link);
+  }
+  for (const Site* site = data_source.site; site->parent; site = site->parent) {
+    for (const Link* link : site->call->depends_on) add(*site->parent, *link);
   }
   if (data_source.declaration->condition_count() != 0) pending.push_back(data_source.id);
 
