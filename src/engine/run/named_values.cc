@@ -146,7 +146,12 @@ void evaluate_node(Run& run, const Node& node, Diagnostics& diagnostics) {
   std::deque<Frame>& frames = run.frames(*node.site);
   // A call adds to its module's frames, whose order must not depend on timing.
   if (frames.size() <= frames_per_batch || node.kind() == NodeKind::call) {
-    for (Frame& frame : frames) evaluate_in_frame(run, node, frame, diagnostics);
+    const std::size_t errors = diagnostics.error_count();
+    for (Frame& frame : frames) {
+      evaluate_in_frame(run, node, frame, diagnostics);
+      // As in OpenTofu, a call that cannot be expanded is reported once.
+      if (node.kind() == NodeKind::call && diagnostics.error_count() != errors) return;
+    }
     return;
   }
   std::vector<Diagnostics> problems((frames.size() + frames_per_batch - 1) / frames_per_batch);
