@@ -110,7 +110,15 @@ void expand_call(Run& run, const Declaration& declaration, Frame& frame, Diagnos
 }
 
 void finish_call(const Declaration& done, Frame& frame) {
-  CallValues& call = frame.calls[frame.site.facts->declarations[done.index - 1].slot];
+  const Declaration& declaration = frame.site.facts->declarations[done.index - 1];
+  CallValues& call = frame.calls[declaration.slot];
+  // As in OpenTofu, expressions see the instances of a repeated module only through its outputs.
+  const auto& [count, for_each, enabled] = declaration.call->repetition;
+  if ((count || for_each || enabled) &&
+      frame.site.children[declaration.slot]->config->module->outputs.empty()) {
+    call.whole = Expansion{call.expansion.shape}.collect({});
+    return;
+  }
   std::vector<Value> instances;
   instances.reserve(call.frames.size());
   for (const Frame* child : call.frames) instances.push_back(child->outputs());
