@@ -60,6 +60,12 @@ void check_rule(const Checked& checked, RuleKind kind, const config::Condition& 
                 const hcl::Scope& scope, Diagnostics& diagnostics) {
   Run& run = checked.run;
   const bool is_variable = kind == RuleKind::variable_validation;
+  if (run.phase() == Phase::validate && !is_variable && kind != RuleKind::output_precondition) {
+    // As in OpenTofu, the types of the results count only where there is an instance to check.
+    static_cast<void>(hcl::evaluate(*rule.condition, scope, diagnostics));
+    static_cast<void>(hcl::evaluate(*rule.error_message, scope, diagnostics));
+    return;
+  }
   Diagnostics problems;
   const Value result = require_part(
       hcl::evaluate(*rule.condition, scope, problems), *rule.condition, Type::boolean(),
