@@ -24,6 +24,14 @@ bool fires(Planning& planning, Subject& subject, const Slot& slot, const hcl::Ex
   if (!link) return false;
   const address::Reference& reference = link->reference;
   const Declaration& source = *link->target;
+  if (&source == subject.node->declaration) {
+    subject.diagnostics
+        .error("trigger-names-itself"_code, "Invalid replace_triggered_by expression")
+        .at(hcl::range_of(trigger))
+        .because(fmt::format("The plan for {} cannot depend on itself.", source.name))
+        .fix("Make the value the input of a terraform_data, and name that.");
+    return false;
+  }
   const ResourceValues& values = slot.frame->resources[source.slot];
   if (traversal.steps.size() == reference.steps) return values.has_update;
 
