@@ -195,7 +195,14 @@ void read_provider(const hcl::Block& block, Reading& reading) {
       reading);
   provider.name = name.name;
   provider.alias = name.alias;
+  const Expression* for_each = provider.for_each;
   read_provider_arguments(content, provider, diagnostics);
+  if (!reading.overriding || provider.for_each == for_each) return;
+  diagnostics.warning("override-ignored"_code, "Override has no effect")
+      .at(content.find("for_each")->name_range)
+      .because("As in OpenTofu, an override file does not change the for_each of a provider.")
+      .fix("Set it in the original declaration.");
+  provider.for_each = for_each;
 }
 
 }  // namespace loam::config
