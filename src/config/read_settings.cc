@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 #include "base/version.h"
 #include "config/reading.h"
@@ -58,6 +60,21 @@ void read_backend(const hcl::Block& block, Settings& settings, Reading& reading)
   }
 }
 
+/// A constraint on the engine may have a fourth number, as in "1.6.0.0". Only 0 matches a release.
+Value without_fourth_numbers(const Value& value) {
+  if (!value.is(TypeKind::string) || !value.is_present()) return value;
+  std::vector<std::string> terms;
+  for (const std::string_view part : split(value.as_string(), ',')) {
+    std::string_view term = trim(part);
+    if (std::ranges::count(term, '.') == 3 && term.ends_with(".0")) {
+      term.remove_suffix(2);
+      if (term.starts_with("~>")) term.remove_prefix(2);  // It fixes the first three.
+    }
+    terms.emplace_back(term);
+  }
+  return Value::string(join(terms, ","));
+}
+
 }  // namespace
 
 void read_settings(const hcl::Block& block, Settings& settings, Reading& reading) {
@@ -100,7 +117,7 @@ void read_settings(const hcl::Block& block, Settings& settings, Reading& reading
 void check_required_version(const hcl::Attribute& attribute, Diagnostics& diagnostics) {
   const Value value = hcl::evaluate_constant(*attribute.expression, diagnostics);
   const auto constraints =
-      read_version_constraints(value, VersionConstraints::Dialect::engine,
+      read_version_constraints(without_fourth_numbers(value), VersionConstraints::Dialect::engine,
                                hcl::range_of(*attribute.expression), diagnostics);
   if (!constraints) return;
   if (constraints->text().find('-') != std::string::npos) {
