@@ -67,8 +67,9 @@ std::string in_dot(const Program& program, const ApplyOrder& order) {
 
 std::string draw_graph(const Context& context, const state::State& state, const plan::Plan* plan,
                        Diagnostics& diagnostics) {
-  const auto program = load_program(context.config, plan ? plan->prior_state : state,
-                                    context.providers, plan != nullptr, diagnostics);
+  const auto program =
+      load_program(context.config, plan ? plan->prior_state : state, context.providers,
+                   plan != nullptr ? Loading::generating : Loading::ordinary, diagnostics);
   if (!program) return {};
   if (plan) return in_dot(*program, order_apply(*program, *plan));
   return in_dot(*program, {program->graph, {}, Selection(*program, {}, {}).nodes()});

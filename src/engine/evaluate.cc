@@ -18,7 +18,8 @@ struct Evaluator::Session {
 Evaluator::Evaluator(const Context& context, const state::State& state, const plan::Plan* plan,
                      const config::Inputs& variables, Diagnostics& diagnostics)
     : session_(std::make_unique<Session>(context)) {
-  session_->program = load_program(context.config, {}, context.providers, false, diagnostics);
+  session_->program =
+      load_program(context.config, {}, context.providers, Loading::ordinary, diagnostics);
   if (!session_->program) return;
   const Program& program = *session_->program;
   Run& run = session_->run.emplace(context, program, session_->providers,

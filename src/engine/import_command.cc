@@ -138,7 +138,8 @@ const Node* find_import_target(const Program& program, const state::State& state
 state::State import_object(const Context& context, const state::State& state,
                            const config::Inputs& variables, const address::Instance& address,
                            const std::string& id, Diagnostics& diagnostics) {
-  const auto program = load_program(context.config, {}, context.providers, false, diagnostics);
+  const auto program =
+      load_program(context.config, {}, context.providers, Loading::ordinary, diagnostics);
   const Node* target =
       program ? find_import_target(*program, state, address, diagnostics) : nullptr;
   if (!target) return state;

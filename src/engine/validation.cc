@@ -118,7 +118,7 @@ void validate(const Context& context, Diagnostics& diagnostics) {
   ProviderPool providers(context.providers, context.cancellation);
   prepare_used_providers(context.config, providers);
   if (const auto program =
-          load_program(context.config, {}, context.providers, false, diagnostics)) {
+          load_program(context.config, {}, context.providers, Loading::validating, diagnostics)) {
     validate_program(context, *program, providers, nullptr, diagnostics);
   }
   diagnostics.sort();

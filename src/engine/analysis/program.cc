@@ -94,11 +94,11 @@ void report_cycle(const Program& program, const std::vector<NodeId>& cycle,
 }
 
 std::unique_ptr<Program> build_program(const config::Config& config, const state::State& state,
-                                       SchemaSource& schemas, bool generate) {
+                                       SchemaSource& schemas, Loading loading) {
   auto program = std::make_unique<Program>();
-  if (generate) invent_import_targets(config, *program, schemas.diagnostics);
+  if (loading == Loading::generating) invent_import_targets(config, *program, schemas.diagnostics);
   add_site(config, nullptr, nullptr, schemas, *program);
-  bind_providers(*program, state, schemas);
+  bind_providers(*program, state, schemas, loading);
   if (schemas.diagnostics.has_errors()) return nullptr;
   program->schemas = schemas.loaded;
   add_waits(*program);
@@ -172,12 +172,12 @@ plan::Schemas Program::used_schemas(const state::State& state) const {
 }
 
 std::unique_ptr<Program> load_program(const config::Config& config, const state::State& state,
-                                      provider::Factory& providers, bool generate,
+                                      provider::Factory& providers, Loading loading,
                                       Diagnostics& diagnostics) {
   while (true) {
     Diagnostics problems;
     SchemaSource schemas{providers, problems};
-    std::unique_ptr<Program> program = build_program(config, state, schemas, generate);
+    std::unique_ptr<Program> program = build_program(config, state, schemas, loading);
     // A stored schema may be out of date, so only the provider's own word can condemn a block.
     bool outdated = false;
     for (const address::Provider& provider : schemas.doubted) {

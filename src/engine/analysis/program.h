@@ -91,12 +91,17 @@ struct Program {
   [[nodiscard]] plan::Schemas used_schemas(const state::State& state) const;
 };
 
+enum class Loading : std::uint8_t {
+  ordinary,
+  generating,  // A resource that only an `import` block names gets a node too.
+  validating,  // The root module may be one for others to call, and to pass its aliases to.
+};
+
 /// Null after an error that concerns the whole: a missing schema or provider configuration, or a
 /// cycle. Other problems wait in their nodes for validation, so that one slip gives one error.
-/// With `generate`, a resource that only an `import` block names gets a node too.
 [[nodiscard]] std::unique_ptr<Program> load_program(const config::Config& config,
                                                     const state::State& state,
-                                                    provider::Factory& providers, bool generate,
+                                                    provider::Factory& providers, Loading loading,
                                                     Diagnostics& diagnostics);
 
 /// The output of a child that a reference to its call waits for; null if it needs them all.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace loam::engine {
@@ -17,7 +19,8 @@ Diagnostic& report_missing(const std::string& user, const address::ProviderConfi
 
 class ProviderBinder {
  public:
-  ProviderBinder(Program& program, SchemaSource& schemas) : program_(program), schemas_(schemas) {}
+  ProviderBinder(Program& program, SchemaSource& schemas, Loading loading)
+      : program_(program), schemas_(schemas), loading_(loading) {}
 
   void bind_configuration() {
     const std::size_t declared = program_.nodes.size();
@@ -35,6 +38,11 @@ class ProviderBinder {
           bind_functions(site, argument.needs);
         }
       }
+    }
+    // Otherwise what uses a missing configuration has said so.
+    if (schemas_.diagnostics.has_errors()) return;
+    for (const Site& site : program_.sites) {
+      if (site.parent) check_passed(site);
     }
   }
 
@@ -91,6 +99,18 @@ class ProviderBinder {
     node.provider = reference.key ? ProviderBinding{binding->node, reference.key} : *binding;
   }
 
+  void check_passed(const Site& site) {
+    const config::Config& caller = *site.parent->config;
+    for (const auto& [in_child, in_parent] : site.call->call->providers) {
+      const address::Provider provider = caller.provider_named(in_parent.name);
+      if (in_parent.alias.empty() || resolve(*site.parent, provider, in_parent.alias, {})) continue;
+      report_missing(site.config->path.text(), {caller.path, provider, in_parent.alias},
+                     schemas_.diagnostics)
+          .fix(fmt::format("Add a provider block with alias = {}, or correct the reference at {}.",
+                           quote(in_parent.alias), in_parent.range.place()));
+    }
+  }
+
   /// A function runs in a configured process only where a block configures one.
   void bind_functions(Site& site, const Needs& needs) {
     for (const hcl::FunctionUse& use : needs.provider_functions) {
@@ -129,6 +149,14 @@ class ProviderBinder {
     return nullptr;
   }
 
+  static bool expects_alias(const Site& site, const address::Provider& provider,
+                            const std::string& alias) {
+    return std::ranges::any_of(site.config->module->required_providers, [&](const auto& entry) {
+      return entry.second.provider == provider &&
+             std::ranges::count(entry.second.configuration_aliases, alias) != 0;
+    });
+  }
+
   static const config::PassedProvider* find_passed(const Site& site,
                                                    const address::Provider& provider,
                                                    const std::string& alias) {
@@ -154,7 +182,11 @@ class ProviderBinder {
       return binding;
     }
     if (block) return ProviderBinding{site.node_of(*block)};
-    if (!alias.empty()) return std::nullopt;
+    if (!alias.empty()) {
+      const bool is_promised =
+          loading_ == Loading::validating && !site.parent && expects_alias(site, provider, alias);
+      return is_promised ? std::optional(implied(provider)) : std::nullopt;
+    }
     if (!site.parent) return search.imply ? std::optional(implied(provider)) : std::nullopt;
     return search.inherit ? resolve(*site.parent, provider, alias, search) : std::nullopt;
   }
@@ -173,13 +205,15 @@ class ProviderBinder {
 
   Program& program_;
   SchemaSource& schemas_;
+  Loading loading_;
   std::map<address::Provider, NodeId> implied_;
 };
 
 }  // namespace
 
-void bind_providers(Program& program, const state::State& state, SchemaSource& schemas) {
-  ProviderBinder binder(program, schemas);
+void bind_providers(Program& program, const state::State& state, SchemaSource& schemas,
+                    Loading loading) {
+  ProviderBinder binder(program, schemas, loading);
   binder.bind_configuration();
   binder.bind_state(state);
 }

@@ -10,7 +10,8 @@ namespace loam::engine {
 
 /// Decides which provider configuration serves each resource, each provider function and each
 /// stored object without a block, and adds nodes for the configurations that are only implied.
-void bind_providers(Program& program, const state::State& state, SchemaSource& schemas);
+void bind_providers(Program& program, const state::State& state, SchemaSource& schemas,
+                    Loading loading);
 
 /// The parts of `provider::NAME[::ALIAS]::FUNCTION`.
 struct ProviderFunctionName {

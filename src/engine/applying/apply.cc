@@ -118,8 +118,8 @@ state::State apply(const Context& context, const plan::Plan& plan,
                    Diagnostics& diagnostics) {
   if (plan.errored) throw std::logic_error("an incomplete plan reached the apply");
   // An import that has no resource block got into the plan only if its block was generated.
-  const std::unique_ptr<Program> program =
-      load_program(context.config, plan.prior_state, context.providers, true, diagnostics);
+  const std::unique_ptr<Program> program = load_program(
+      context.config, plan.prior_state, context.providers, Loading::generating, diagnostics);
   if (!program) return plan.previous_state;
 
   sink.begin(plan.prior_state);

@@ -129,7 +129,8 @@ void fill_plan(const Context& context, const state::State& state, const PlanOpti
   ProviderPool providers(context.providers, context.cancellation);
   prepare_used_providers(context.config, providers);
   const std::unique_ptr<Program> program =
-      load_program(context.config, state, context.providers, options.generate_config, diagnostics);
+      load_program(context.config, state, context.providers,
+                   options.generate_config ? Loading::generating : Loading::ordinary, diagnostics);
   if (!program) return;
   if (!context.config.module->imports.empty()) trace_dependencies(*program, true);
   plan.schemas = program->used_schemas(state);
