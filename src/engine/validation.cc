@@ -7,6 +7,7 @@
 #include "engine/instance/provisioning.h"
 #include "engine/instance/recall.h"
 #include "engine/planning/imports.h"
+#include "engine/run/masking.h"
 #include "engine/run/named_values.h"
 #include "engine/run/provider_settings.h"
 
@@ -49,7 +50,8 @@ void validate_resource(Run& run, const Node& node, Diagnostics& diagnostics) {
     warn_of_useless_ignores(declaration, diagnostics);
     if (provider::Provider* process = run.providers.any(resource.provider, diagnostics)) {
       Subject subject(run, &node, {frame.address, resource.address}, diagnostics);
-      subject.accept(process->validate(node.mode(), resource.address.type, config.deep_unmarked()));
+      subject.accept(without_secrets(
+          process->validate(node.mode(), resource.address.type, config.deep_unmarked()), {config}));
     }
   }
   const ModuleScope with_self = scope.with_self(Value::unknown(declaration.schema.block->type));

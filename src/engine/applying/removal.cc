@@ -1,6 +1,7 @@
 #include "engine/applying/operations.h"
 #include "engine/instance/provisioning.h"
 #include "engine/planning/removals.h"
+#include "engine/run/masking.h"
 
 namespace loam::engine {
 namespace {
@@ -33,7 +34,8 @@ void destroy(Subject& subject, Ledger& ledger, const plan::Change& change,
       subject.provider->apply({subject.type(), change.before.deep_unmarked(), nothing, nothing,
                                private_data, subject.meta});
   const state::Intent* settled = settled_by(reply, intent);
-  const bool succeeded = subject.accept(std::move(reply.problems));
+  const bool succeeded =
+      subject.accept(without_secrets(std::move(reply.problems), {change.before}));
   ledger.update(subject, settled, [&](state::Instance& instance) {
     if (reply.value.is_present()) {
       state::Object remains = object;

@@ -11,6 +11,7 @@
 #include "engine/instance/provisioning.h"
 #include "engine/instance/reading.h"
 #include "engine/planning/generate_config.h"
+#include "engine/run/masking.h"
 #include "schema/change_rules.h"
 #include "schema/server_values.h"
 #include "value/brief.h"
@@ -97,7 +98,8 @@ class Write {
         {subject_.type(), as_promised(prior_.value), config_.deep_unmarked(), promised,
          final.private_data, subject_.meta});
     const state::Intent* settled = settled_by(reply, intent);
-    const bool succeeded = subject_.accept(std::move(reply.problems));
+    const bool succeeded =
+        subject_.accept(without_secrets(std::move(reply.problems), {prior_.value, config_}));
     if (!reply.value.is_present()) {
       // What was there stays as it was, the object that a replacement would have deposed too.
       // A create that ends with neither object nor error may have made one, so it stays open.

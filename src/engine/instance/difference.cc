@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/instance/breach.h"
+#include "engine/run/masking.h"
 #include "schema/change_rules.h"
 #include "schema/secrets.h"
 #include "schema/server_values.h"
@@ -40,7 +41,9 @@ std::optional<provider::ObjectReply> ask_for_plan(Subject& subject, const Value&
   provider::ObjectReply reply =
       subject.provider->plan({subject.type(), prior, config, schema::propose(block, prior, config),
                               private_data, subject.meta});
-  if (!subject.accept(std::move(reply.problems))) return std::nullopt;
+  if (!subject.accept(
+          without_secrets(std::move(reply.problems), {marked.prior, marked.configured})))
+    return std::nullopt;
   if (!reply.value.is_present()) {
     subject.blame_provider("invalid-plan"_code, "Provider produced invalid plan",
                            "planned no object at all.", "return the proposed object, or an error.");
@@ -114,7 +117,9 @@ Value marked_plan(const Subject& subject, const Value& planned, const Value& con
 std::optional<plan::Change> plan_change(Subject& subject, const Prior& prior,
                                         const Wanted& wanted) {
   const Value config = wanted.config.deep_unmarked();
-  if (!subject.accept(subject.provider->validate(address::Mode::managed, subject.type(), config))) {
+  if (!subject.accept(without_secrets(
+          subject.provider->validate(address::Mode::managed, subject.type(), config),
+          {wanted.config}))) {
     return std::nullopt;
   }
   const Stages marked{prior.value, wanted.config};
@@ -178,7 +183,8 @@ std::optional<plan::Change> plan_removal(Subject& subject, const Prior& prior) {
   provider::ObjectReply reply =
       subject.provider->plan({subject.type(), prior.value.deep_unmarked(), change.after,
                               change.after, change.private_data, subject.meta});
-  if (!subject.accept(std::move(reply.problems))) return std::nullopt;
+  if (!subject.accept(without_secrets(std::move(reply.problems), {prior.value})))
+    return std::nullopt;
   if (!reply.value.is_null()) {
     subject.blame_provider("invalid-plan"_code, "Provider produced invalid plan",
                            "planned to keep an object that is to be destroyed.",

@@ -4,6 +4,7 @@
 
 #include "engine/instance/arguments.h"
 #include "engine/instance/instances.h"
+#include "engine/run/masking.h"
 
 namespace loam::engine {
 namespace {
@@ -35,7 +36,8 @@ void sum_up_remote_state_failure(Subject& subject) {
 
 std::optional<Value> read_data_source(Subject& subject, const Value& config) {
   const Value unmarked = config.deep_unmarked();
-  if (!subject.accept(subject.provider->validate(address::Mode::data, subject.type(), unmarked))) {
+  if (!subject.accept(without_secrets(
+          subject.provider->validate(address::Mode::data, subject.type(), unmarked), {config}))) {
     return std::nullopt;
   }
   subject.report(event::Kind::apply_start, plan::Action::read);
@@ -43,7 +45,8 @@ std::optional<Value> read_data_source(Subject& subject, const Value& config) {
                          ? Value::string(subject.address.text())
                          : subject.meta;
   provider::ObjectReply reply = subject.provider->read_data(subject.type(), unmarked, meta);
-  if (!subject.accept(std::move(reply.problems)) || !check_result(subject, reply.value)) {
+  if (!subject.accept(without_secrets(std::move(reply.problems), {config})) ||
+      !check_result(subject, reply.value)) {
     sum_up_remote_state_failure(subject);
     subject.report(event::Kind::apply_errored, plan::Action::read);
     return std::nullopt;
@@ -90,12 +93,13 @@ Value open_ephemeral(Subject& subject, const ModuleScope& scope, bool must_wait)
   }
   const Value unmarked = config.deep_unmarked();
   provider::Provider& provider = *subject.provider;
-  if (!subject.accept(provider.validate(address::Mode::ephemeral, subject.type(), unmarked))) {
+  if (!subject.accept(without_secrets(
+          provider.validate(address::Mode::ephemeral, subject.type(), unmarked), {config}))) {
     return unknown;
   }
   subject.report(event::Kind::open_start);
   provider::ObjectReply reply = provider.open(subject.type(), unmarked);
-  if (!subject.accept(std::move(reply.problems))) return unknown;
+  if (!subject.accept(without_secrets(std::move(reply.problems), {config}))) return unknown;
   subject.run.leases.keep({&provider, subject.address, subject.config().range,
                            std::move(reply.private_data), reply.renew_at});
   if (!check_result(subject, reply.value)) return unknown;

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "engine/instance/hints.h"
+#include "engine/run/masking.h"
 #include "provider/old_objects.h"
 #include "schema/change_rules.h"
 
@@ -59,7 +60,8 @@ std::optional<Prior> refresh(Subject& subject, const Prior& prior) {
   const Value unmarked = prior.value.deep_unmarked();
   provider::ObjectReply reply =
       subject.provider->read(subject.type(), unmarked, prior.object->private_data, subject.meta);
-  if (!subject.accept(std::move(reply.problems))) return std::nullopt;
+  if (!subject.accept(without_secrets(std::move(reply.problems), {prior.value})))
+    return std::nullopt;
   if (!reply.value.is_wholly_known()) {
     subject.blame_provider("invalid-refresh"_code, "Provider produced invalid object",
                            "described an existing object with unknown values.",

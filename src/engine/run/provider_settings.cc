@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/run/masking.h"
 #include "engine/run/scope.h"
 #include "engine/substitutes.h"
 
@@ -46,10 +47,14 @@ void configure_instance(Run& run, const Node& node, const Iteration& iteration,
   }
   diagnostics.append(body.problems);
   const ModuleScope scope(run, frame_of_provider(run, node), &iteration);
-  const Value settings = body.decoder.evaluate(scope, diagnostics).deep_unmarked();
+  const Value settings = body.decoder.evaluate(scope, diagnostics);
   if (diagnostics.has_errors()) return;
-  place_settings_problems(node, run.providers.configure(node, iteration.key, settings, diagnostics),
-                          diagnostics);
+  place_settings_problems(
+      node,
+      without_secrets(
+          run.providers.configure(node, iteration.key, settings.deep_unmarked(), diagnostics),
+          {settings}),
+      diagnostics);
 }
 
 }  // namespace
@@ -63,8 +68,9 @@ void validate_provider(Run& run, const Node& node, Diagnostics& diagnostics) {
   const Value settings = declaration.body.decoder.evaluate(scope, diagnostics);
   if (diagnostics.has_errors()) return;
   if (auto* process = run.providers.any(node.provider_config.provider, diagnostics)) {
-    place_settings_problems(node, process->validate_settings(settings.deep_unmarked()),
-                            diagnostics);
+    place_settings_problems(
+        node, without_secrets(process->validate_settings(settings.deep_unmarked()), {settings}),
+        diagnostics);
   }
 }
 
