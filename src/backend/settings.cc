@@ -12,6 +12,7 @@
 #include "backend/settings_value.h"
 #include "backend/supervised.h"
 #include "base/file.h"
+#include "base/links.h"
 #include "base/strings.h"
 #include "base/text_input.h"
 #include "hcl/parse.h"
@@ -252,7 +253,7 @@ std::optional<Settings> override_settings(Settings settings, const Site& site,
       continue;
     }
     Diagnostics problems;
-    if (auto source = read_source(resolve_path(site.directory, item), item, problems)) {
+    if (auto source = read_source(resolve_given_path(site.directory, item), item, problems)) {
       settings.places.files.push_back(source);
       const hcl::File file = hcl::parse_file(std::move(source), problems);
       report_without_secrets(std::move(problems), settings, diagnostics);

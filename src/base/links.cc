@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/os/files.h"
 #include "base/strings.h"
 
 namespace loam {
@@ -42,6 +43,20 @@ std::optional<std::string> resolve_beneath(const std::string& root, std::string_
     }
   }
   return here;
+}
+
+std::string resolve_given_path(std::string_view base, std::string_view path) {
+  constexpr std::string_view upwards = "/../";
+  const std::size_t last = path.rfind(upwards);
+  if (last == std::string_view::npos) return resolve_path(base, path);
+  const std::size_t rest = last + upwards.size();
+  std::string folder(path.substr(0, rest));
+  if (!folder.starts_with('/')) folder = std::string(base) + "/" + folder;
+  const auto reached = os::file_status(folder);
+  if (!reached || os::is_same_file(reached, os::file_status(clean_path(folder)))) {
+    return resolve_path(base, path);
+  }
+  return clean_path(os::real_path(folder) + "/" + std::string(path.substr(rest)));
 }
 
 }  // namespace loam

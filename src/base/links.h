@@ -15,4 +15,8 @@ namespace loam {
 [[nodiscard]] std::optional<std::string> resolve_beneath(const std::string& root,
                                                          std::string_view path);
 
+/// `resolve_path` for a path that the user gave: a `..` after a symbolic link leads to the parent
+/// of the link's target, as it does in their shell.
+[[nodiscard]] std::string resolve_given_path(std::string_view base, std::string_view path);
+
 }  // namespace loam

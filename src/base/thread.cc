@@ -64,7 +64,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
 extern "C" const char* __tsan_default_options() {
-  return "ignore_interceptors_accesses=1:report_thread_leaks=0";
+  return "ignore_interceptors_accesses=1:report_thread_leaks=0:atexit_sleep_ms=0";
 }
 #endif
 #endif

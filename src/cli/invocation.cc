@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/links.h"
 #include "base/os/files.h"
 #include "base/strings.h"
 #include "codegen/codegen.h"
@@ -54,7 +55,7 @@ Invocation::Invocation(std::string program_name, std::string working_directory,
 void Invocation::enter(const std::string& folder) { directory = os::real_path(folder); }
 
 std::string Invocation::path(std::string_view given) const {
-  return resolve_path(directory, given);
+  return resolve_given_path(directory, given);
 }
 
 Log& Invocation::log() {

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/links.h"
 #include "base/os/files.h"
 #include "base/paths.h"
 #include "base/text_input.h"
@@ -37,7 +38,7 @@ void find_formattable(const std::string& folder, bool recursive, std::vector<std
 /// False, with an error, if the target is nothing to format.
 bool add_format_target(const std::string& target, const FormatOptions& options,
                        std::vector<std::string>& paths, Diagnostics& diagnostics) {
-  const std::string path = resolve_path(options.directory, target);
+  const std::string path = resolve_given_path(options.directory, target);
   const FileKind kind = file_kind(path);
   if (kind == FileKind::directory) {
     find_formattable(path, options.recursive, paths);

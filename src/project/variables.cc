@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/links.h"
 #include "base/strings.h"
 #include "base/text_input.h"
 #include "base/unicode.h"
@@ -137,7 +138,7 @@ void RootVariables::read_sources(Diagnostics& diagnostics) {
 void RootVariables::read_file(const std::string& name, Diagnostics& diagnostics) {
   const std::size_t errors = diagnostics.error_count();
   const SourcePtr source =
-      read_variables_source(resolve_path(options_.directory, name), name, diagnostics);
+      read_variables_source(resolve_given_path(options_.directory, name), name, diagnostics);
   if (!source) return;
   const hcl::File file = parse_variables(source, diagnostics);
   if (!trim(source->text()).starts_with('{')) refuse_declarations(*file.body, diagnostics);

@@ -6,6 +6,7 @@
 
 #include "backend/kinds/kind.h"
 #include "base/file.h"
+#include "base/links.h"
 #include "base/os/files.h"
 #include "base/os/locks.h"
 
@@ -117,7 +118,7 @@ class LocalBackend final : public Backend {
 
   [[nodiscard]] std::vector<std::string> workspaces() const override {
     std::vector<std::string> names{std::string(default_workspace)};
-    const std::string folder = resolve_path(directory_, settings_.workspace_dir);
+    const std::string folder = resolve_given_path(directory_, settings_.workspace_dir);
     if (file_kind(folder) != FileKind::directory) return names;
     for (DirectoryEntry& entry : list_directory(folder)) {
       if (entry.kind == FileKind::directory && entry.name != default_workspace) {
@@ -134,14 +135,16 @@ class LocalBackend final : public Backend {
     const std::string usual = workspace == default_workspace
                                   ? settings_.path
                                   : folder_of(workspace) + "/terraform.tfstate";
-    const std::string input = resolve_path(directory_, flags_.state.empty() ? usual : flags_.state);
+    const std::string input =
+        resolve_given_path(directory_, flags_.state.empty() ? usual : flags_.state);
     Storage::Files files;
-    files.state = flags_.state_out.empty() ? input : resolve_path(directory_, flags_.state_out);
+    files.state =
+        flags_.state_out.empty() ? input : resolve_given_path(directory_, flags_.state_out);
     if (files.state != input) files.input = input;
     if (flags_.backup.empty()) {
       files.backup = files.state + ".backup";
     } else if (flags_.backup != "-") {
-      files.backup = resolve_path(directory_, flags_.backup);
+      files.backup = resolve_given_path(directory_, flags_.backup);
     }
     // A relative name lets the journal be found after the whole folder has moved.
     const bool inside = files.state.starts_with(directory_ + "/");
@@ -151,7 +154,7 @@ class LocalBackend final : public Backend {
 
  private:
   [[nodiscard]] std::string folder_of(const std::string& workspace) const {
-    return resolve_path(directory_, settings_.workspace_dir + "/" + workspace);
+    return resolve_given_path(directory_, settings_.workspace_dir + "/" + workspace);
   }
 
   std::string directory_;
