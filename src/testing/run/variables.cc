@@ -90,7 +90,7 @@ std::optional<Value> Variables::value(std::string_view name, Level level,
   if (!input && !variable.default_value) return std::nullopt;
   // A value of the wrong type may yet be hidden by a later level; if not, the engine reports it.
   Diagnostics unfit;
-  const Value settled =
+  Value settled =
       config::settle_variable(variable, input ? &*input : nullptr, variable.name, unfit);
   if (!input) return settled;
   if (unfit.has_errors()) return input->value.marked(settled.marks());
